@@ -1,0 +1,1 @@
+"""Thresholded k-NN. Read `sweep`, `search`, `bounds`, `ranking` and `votes`, in that order."""

@@ -1,0 +1,60 @@
+"""The thresholded distance as a neighbor search for openTSNE."""
+
+from typing import Any
+
+import numpy as np
+from openTSNE.nearest_neighbors import KNNIndex
+
+from .. import _checks as checks
+from .classifier import ThresholdedKNNClassifier
+
+
+class ThresholdedNeighbors(KNNIndex):
+    """Exact neighbors under the thresholded distance, for any of openTSNE's affinity classes.
+
+    Parameters
+    ----------
+    data : array-like of shape (n_points, n_features)
+    k : int
+        Neighbors for each point: three times the perplexity.
+    threshold, exponent, n_jobs
+        As in :class:`ThresholdedKNNClassifier`. The affinities use the rooted distance.
+
+    Examples
+    --------
+    >>> from neighborlab import GammaSmoothedPerplexityNN
+    >>> x = np.random.default_rng(0).random((100, 5))
+    >>> index = ThresholdedNeighbors(x, k=30, exponent=8)
+    >>> GammaSmoothedPerplexityNN(knn_index=index, perplexity=10, gamma=0.7).P.shape
+    (100, 100)
+    """
+
+    VALID_METRICS = ("thresholded",)
+
+    def __init__(
+        self,
+        data: Any,
+        k: int = 90,
+        threshold: float = 0.0,
+        exponent: float = 2.0,
+        n_jobs: int = -1,
+    ) -> None:
+        points = checks.check_mappable(data)
+        k = checks.check_count(k, "k", available=len(points) - 1)
+        super().__init__(points, k, "thresholded", n_jobs=n_jobs)
+        self.columns = checks.column_names(data)
+        self.index = ThresholdedKNNClassifier(k, threshold, exponent, n_jobs=n_jobs)
+        self.index.fit(points, np.zeros(len(points), int))
+
+    def build(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return each point's neighbors and their distances."""
+        distances, rows = self.index.kneighbors()
+        return rows, distances
+
+    def query(self, query: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return new points' neighbors and their distances."""
+        points = checks.check_queries(
+            query, "query", self.data.shape[1], self.columns, densify=True
+        )
+        distances, rows = self.index.kneighbors(points, k)
+        return rows, distances

@@ -1,0 +1,120 @@
+"""Recognize data on at most 256 evenly spaced levels, whatever its dtype and scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._jit import kernel
+
+TOP_LEVEL = 255
+_BLOCK_VALUES = 1 << 17
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """The levels `low + step * i`, for `i` from 0 to `top`."""
+
+    low: float
+    step: float
+    values: np.ndarray  # The value that the data has at each level, or NaN.
+    eps: float  # The relative rounding error of those values.
+
+    @property
+    def top(self) -> int:
+        return len(self.values) - 1
+
+    def tolerance(self, eps: float = 0.0) -> float:
+        """How far from a level, in levels, rounding can have moved a value."""
+        magnitude = max(abs(self.low), abs(self.low + self.step * self.top))
+        rounding = 2 * max(eps, self.eps) * magnitude / self.step
+        return min(0.125, rounding + 1e-13 * self.top)
+
+    def locate(self, query: np.ndarray) -> tuple[int, np.ndarray] | None:
+        """Return into how many parts a step must be cut to hold `query`, and its levels then.
+
+        The answer depends on the training data and this one query, never on other queries.
+        """
+        eps = precision(query.dtype)
+        query = query.astype(np.float64)
+        position = (query - self.low) / self.step
+        reach = max(position.max(), self.top - position.min(), self.top)
+        tolerance = self.tolerance(eps)
+        for parts in range(1, int((TOP_LEVEL + 0.5) / reach) + 1):
+            levels = np.rint(position * parts)
+            if np.abs(position * parts - levels).max() <= min(0.125, tolerance * parts):
+                if _contradicts(query, levels / parts, self.values, max(eps, self.eps)):
+                    return None
+                return parts, levels.astype(np.int16)
+        return None
+
+
+def precision(dtype: np.dtype) -> float:
+    """The relative size of one ulp; integers are exact."""
+    return float(np.finfo(dtype).eps) if dtype.kind == "f" else 0.0
+
+
+def snap(X: np.ndarray) -> tuple[Lattice, np.ndarray] | None:
+    """Return the lattice of `X` and its levels as bytes, or None if it has no lattice."""
+    distinct = np.unique([X.min(), X.max()]).astype(np.float64)
+    lattice = _fit(distinct, X.dtype)
+    levels = np.empty(X.shape, np.uint8)
+    start, rows = 0, max(1, _BLOCK_VALUES // X.shape[1])
+    while lattice is not None and start < len(X):
+        block = np.ascontiguousarray(X[start : start + rows], np.float64).ravel()
+        out = levels[start : start + rows].ravel()
+        if _snap_known_values(block, lattice.low, lattice.step, lattice.values, lattice.eps, out):
+            start += rows
+            continue
+        # The block holds new values: fit again, and start over if that moves the levels.
+        known, top = len(distinct), lattice.top
+        distinct = np.union1d(distinct, block)
+        lattice = _fit(distinct, X.dtype) if len(distinct) > known else None
+        if lattice is not None and lattice.top != top:
+            start = 0
+    return None if lattice is None else (lattice, levels)
+
+
+def _fit(distinct: np.ndarray, dtype: np.dtype) -> Lattice | None:
+    """Find the coarsest lattice that holds these sorted values, and keeps different ones apart."""
+    low, span = distinct[0], distinct[-1] - distinct[0]
+    if not span > 1e-300 or len(distinct) > 4 * TOP_LEVEL:
+        return None
+    eps = precision(dtype)
+    if np.all(distinct == np.rint(distinct)) and np.abs(distinct).max() * eps < 1:
+        eps = 0.0
+    elif len(distinct) >= 8 and np.abs(distinct).max() < 1e38:
+        # Widened float32 keeps its rounding. Among so many values, a fit cannot be chance.
+        was_float32 = np.all(distinct == distinct.astype(np.float32))
+        eps = max(eps, precision(np.dtype(np.float32))) if was_float32 else eps
+    for top in range(1, TOP_LEVEL + 1):
+        lattice = Lattice(low, span / top, np.full(top + 1, np.nan), eps)
+        position = (distinct - low) / lattice.step
+        levels = np.rint(position)
+        if np.abs(position - levels).max() <= lattice.tolerance():
+            lattice.values[levels.astype(int)] = distinct
+            if not _contradicts(distinct, levels, lattice.values, eps):
+                return lattice
+    return None
+
+
+@kernel
+def _contradicts(values: np.ndarray, levels: np.ndarray, known: np.ndarray, eps: float) -> bool:
+    """Would snapping merge a value with a different one, as it would 1 and 2 next to 1e30?"""
+    for i in range(len(values)):
+        is_known_level = 0 <= levels[i] < len(known) and levels[i] == int(levels[i])
+        if is_known_level and abs(values[i] - known[int(levels[i])]) > 2 * eps * abs(values[i]):
+            return True
+    return False
+
+
+@kernel
+def _snap_known_values(
+    values: np.ndarray, low: float, step: float, known: np.ndarray, eps: float, out: np.ndarray
+) -> bool:
+    misses = 0
+    per_step = 1 / step
+    for i in range(len(values)):
+        level = np.uint8((values[i] - low) * per_step + 0.5)
+        misses += not abs(values[i] - known[level]) <= 2 * eps * abs(values[i])
+        out[i] = level
+    return misses == 0

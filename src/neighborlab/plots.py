@@ -1,0 +1,137 @@
+"""Plots of sweeps and maps. Each draws on the `ax` that it is given, or on the current one."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection, QuadMesh
+from matplotlib.patheffects import withStroke
+from matplotlib.ticker import NullLocator, StrMethodFormatter
+
+from ._checks import check_table
+
+# Paul Tol's "muted" scheme, and gray: it stays distinct under the common color blindnesses.
+CLASS_COLORS = (
+    "#332288", "#88ccee", "#44aa99", "#117733", "#999933",
+    "#ddcc77", "#cc6677", "#882255", "#aa4499", "#999999",
+)  # fmt: skip
+_MOST_NAMED_CLASSES = 30
+
+
+def gamma_color(gamma: float) -> Any:
+    """Return a gamma's color: black for 1, blue for smoothing, red for sharpening."""
+    if gamma < 1:
+        return plt.get_cmap("Blues")(0.45 + 0.55 * (1 - gamma) ** 1.3)
+    return "black" if gamma == 1 else plt.get_cmap("Oranges")(0.4 + 0.55 * min(gamma - 1, 1))
+
+
+def plot_heatmap(scores: xr.DataArray, ax: Axes | None = None, **options: Any) -> QuadMesh:
+    """Draw one panel of a sweep, with exponent across and threshold up.
+
+    Unevenly spaced exponents get equal widths, so a log-spaced or infinite one has its place.
+
+    Parameters
+    ----------
+    scores : xarray.DataArray
+        Over `threshold` and `exponent`, such as `correct.sel(weighting="linear", k=5)`.
+    ax : Axes, optional
+    **options
+        For `pcolormesh`. Give panels the same `vmin` and `vmax` to compare them.
+
+    Returns
+    -------
+    QuadMesh
+        To pass to `colorbar`.
+    """
+    if set(scores.dims) != {"threshold", "exponent"}:
+        raise ValueError(f"scores must be over threshold and exponent alone, got {scores.dims}.")
+    ax = ax or plt.gca()
+    scores = scores.sortby(["threshold", "exponent"]).transpose("threshold", "exponent")
+    across = exponents = scores.exponent.values
+    if np.isinf(exponents[-1]) or not np.allclose(np.diff(exponents, 2), 0):
+        across = np.arange(len(exponents))
+        ticks = across[:: -(-len(across) // 5)]
+        ax.set_xticks(ticks, [f"{exponents[i]:g}" for i in ticks])
+    ax.set(xlabel="exponent", ylabel="threshold")
+    options = {"rasterized": True, "cmap": "viridis", **options}
+    return ax.pcolormesh(_edges(across), _edges(scores.threshold.values), scores.values, **options)
+
+
+def _edges(centers: np.ndarray) -> np.ndarray:
+    halves = np.diff(centers) / 2 if len(centers) > 1 else np.array([0.5])
+    return np.append(
+        centers - np.append(halves[0], halves)[: len(centers)], centers[-1] + halves[-1]
+    )
+
+
+def plot_map(
+    embedding: Any, labels: Any = None, ax: Axes | None = None, **options: Any
+) -> PathCollection:
+    """Draw a map, with each class's name at its median point.
+
+    Parameters
+    ----------
+    embedding : array-like of shape (n_points, 2)
+    labels : array-like of shape (n_points,), optional
+        Classes. Ten colors are reused in turn, and names are left off past 30 classes.
+    ax : Axes, optional
+    **options
+        For `scatter`.
+
+    Returns
+    -------
+    PathCollection
+    """
+    points = check_table(embedding, "embedding")
+    if points.shape[1] != 2 or (labels is not None and len(labels) != len(points)):
+        raise ValueError(f"embedding must have 2 columns, and one row a label; got {points.shape}.")
+    ax = ax or plt.gca()
+    size = float(np.clip(12_000 / len(points), 0.3, 25))
+    style: dict[str, Any] = {"s": size, "linewidths": 0, "rasterized": True, "c": CLASS_COLORS[0]}
+    if labels is not None:
+        classes, codes = np.unique(np.asarray(labels), return_inverse=True)
+        style["c"] = np.array(CLASS_COLORS)[codes % len(CLASS_COLORS)]
+        halo = [withStroke(linewidth=3, foreground="white")]
+        for code, name in enumerate(classes if len(classes) <= _MOST_NAMED_CLASSES else []):
+            x, y = np.median(points[codes == code], axis=0)
+            ax.text(
+                x,
+                y,
+                str(name),
+                ha="center",
+                va="center",
+                weight="bold",
+                path_effects=halo,
+                parse_math=False,
+            )
+    ax.set(xticks=[], yticks=[])
+    ax.set_aspect("equal", adjustable="datalim")
+    ax.spines[:].set_visible(False)
+    return ax.scatter(points[:, 0], points[:, 1], **style | options)
+
+
+def plot_overlap(curves: Mapping[float, Any], ax: Axes | None = None) -> Axes:
+    """Draw neighborhood overlap against k, one line for each gamma.
+
+    Parameters
+    ----------
+    curves : mapping
+        From gamma to the result of :func:`~neighborlab.neighborhood_overlap`.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+    """
+    ax = ax or plt.gca()
+    for gamma, overlap in curves.items():
+        ks = np.arange(1, len(overlap) + 1)
+        ax.plot(ks, overlap, color=gamma_color(gamma), label=f"gamma {gamma:g}")
+    ax.set(xscale="log", xlabel="neighborhood size k", ylabel="share of neighbors kept")
+    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    ax.xaxis.set_minor_locator(NullLocator())
+    ax.legend(frameon=False)
+    return ax

@@ -1,0 +1,1 @@
+"""What the book's notebooks and experiments share. Not part of the public API."""

@@ -1,0 +1,145 @@
+"""The t-SNE protocol that the chapters share, and the measures of a map."""
+
+import time
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import openTSNE
+import xarray as xr
+from openTSNE.nearest_neighbors import PrecomputedNeighbors
+from scipy.spatial.distance import cdist
+from sklearn.decomposition import PCA
+from sklearn.neighbors import NearestNeighbors
+
+from ..affinities import GammaSmoothedPerplexityNN
+from ..datasets import load_fashion_mnist, load_mnist
+from ..quality import exact_neighbors, global_spearman, overlap_of_neighbors
+from ..rows import effective_perplexity
+
+PURITY_NEIGHBORS = 10
+
+
+def images(dataset: str, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return a run of a data set's images and labels, counting the training images first."""
+    load, n_train = {"mnist": (load_mnist, 60_000), "fashion": (load_fashion_mnist, 1000)}[dataset]
+    X_train, y_train, X_test, y_test = load(min(stop, n_train), max(0, stop - n_train))
+    return np.vstack([X_train, X_test])[start:], np.hstack([y_train, y_test])[start:]
+
+
+def fit_pca(X: np.ndarray) -> PCA:
+    """Fit the protocol's 50 principal components, with a solver that needs no seed."""
+    return PCA(50, svd_solver="covariance_eigh").fit(X)
+
+
+def near_and_broad(overlap: xr.DataArray) -> xr.Dataset:
+    """Summarize overlap as the paper does: its mean over k 1..10, and over k 11..90."""
+    spans = {"near": slice(1, 10), "broad": slice(11, 90)}
+    return xr.Dataset({name: overlap.sel(k=span).mean("k") for name, span in spans.items()})
+
+
+class Atlas:
+    """Labeled points whose exact neighbors are found once and serve every map of them."""
+
+    def __init__(self, x: np.ndarray, labels: np.ndarray, n_neighbors: int = 200) -> None:
+        self.x, self.labels, self.n_neighbors = x, labels, min(n_neighbors, len(x) - 1)
+
+    @classmethod
+    def of_images(cls, dataset: str, start: int, stop: int, n_neighbors: int = 200) -> "Atlas":
+        X, labels = images(dataset, start, stop)
+        return cls(fit_pca(X).transform(X), labels, n_neighbors)
+
+    @cached_property
+    def _search(self) -> tuple[np.ndarray, np.ndarray]:
+        return NearestNeighbors(n_neighbors=self.n_neighbors).fit(self.x).kneighbors()
+
+    def index(self, k: float) -> PrecomputedNeighbors:
+        """Return each point's `k` nearest neighbors in the form that openTSNE takes."""
+        if min(k, len(self.x) - 1) > self.n_neighbors:
+            raise ValueError(f"k = {k} is more than this atlas's n_neighbors = {self.n_neighbors}.")
+        distances, rows = self._search
+        return PrecomputedNeighbors(rows[:, : int(k)].copy(), distances[:, : int(k)].copy())
+
+    def affinities(self, perplexity: float, gamma: float) -> GammaSmoothedPerplexityNN:
+        index = self.index(3 * perplexity)
+        return GammaSmoothedPerplexityNN(knn_index=index, perplexity=perplexity, gamma=gamma)
+
+    def embed(
+        self, affinities: Any, iterations: Sequence[int] = (250, 500), **options: Any
+    ) -> openTSNE.TSNEEmbedding:
+        """Optimize a map: `iterations` at exaggeration 12, then without. `options` go to TSNE."""
+        early, late = iterations
+        tsne = openTSNE.TSNE(early_exaggeration_iter=early, n_iter=late, random_state=0)
+        return tsne.set_params(**options).fit(self.x, affinities=affinities)
+
+    def measure(self, embedding: np.ndarray, spearman_points: int = 5000) -> xr.Dataset:
+        """Return a map's overlap curve, global Spearman and cluster measures."""
+        embedding = np.asarray(embedding)
+        k_max = min(200, self.n_neighbors)
+        found = exact_neighbors(embedding, k_max)
+        overlap = overlap_of_neighbors(self.index(k_max).indices, found)
+        return cluster_measures(embedding, self.labels, found[:, :PURITY_NEIGHBORS]).assign(
+            overlap=xr.DataArray(overlap, {"k": np.arange(1, k_max + 1)}),
+            spearman=global_spearman(self.x, embedding, spearman_points),
+        )
+
+    def run(
+        self, perplexity: float, gamma: float, spearman_points: int = 5000, **options: Any
+    ) -> xr.Dataset:
+        """Make and measure one gamma-smoothed map."""
+        affinities = self.affinities(perplexity, gamma)
+        start = time.process_time()
+        embedding = np.asarray(self.embed(affinities, **options))
+        cpu_seconds = time.process_time() - start
+        return self.measure(embedding, spearman_points).assign(
+            embedding=(("point", "axis"), embedding.astype(np.float32)),
+            extent=np.ptp(embedding, axis=0).max(),
+            median_effective_perplexity=np.median(effective_perplexity(affinities.rows_)),
+            optimization_cpu_seconds=cpu_seconds,
+        )
+
+
+def cluster_measures(embedding: np.ndarray, labels: np.ndarray, nearest: np.ndarray) -> xr.Dataset:
+    """Measure the classes in a map, in ways that ignore its scale.
+
+    `radius` is a class's median distance from its median point, over the same for the whole map.
+    `separation` is the distance between two classes' median points, over the sum of their radii.
+    `mixing` is the share of a class's `nearest` neighbors in the map that belong to each class.
+    """
+    classes, codes = np.unique(labels, return_inverse=True)
+    members = [codes == code for code in range(len(classes))]
+    groups = [embedding[member] for member in members] + [embedding]
+    centers = np.array([np.median(group, axis=0) for group in groups])
+    radii = np.array([np.median(cdist(g, [c])) for g, c in zip(groups, centers, strict=True)])
+    separation = cdist(centers, centers) / np.add.outer(radii, radii)
+    mixing = np.array([np.bincount(codes[nearest[m]].ravel(), None, len(classes)) for m in members])
+    return xr.Dataset(
+        {
+            "radius": ("label", radii[:-1] / radii[-1]),
+            "separation": (("label", "other"), separation[:-1, :-1]),
+            "mixing": (("label", "other"), mixing / mixing.sum(axis=1, keepdims=True)),
+            "purity": np.trace(mixing) / mixing.sum(),
+        },
+        {"label": classes, "other": classes},
+    )
+
+
+def measure_placed(
+    true_neighbors: np.ndarray,
+    embedding: np.ndarray,
+    placed: np.ndarray,
+    map_labels: np.ndarray,
+    new_labels: np.ndarray,
+) -> xr.Dataset:
+    """Measure new points by the mapped points around them: their overlap curve and label purity."""
+    k_max = true_neighbors.shape[1]
+    search = NearestNeighbors(n_neighbors=k_max).fit(np.asarray(embedding))
+    found = search.kneighbors(np.asarray(placed), return_distance=False)
+    overlap = overlap_of_neighbors(true_neighbors, found)
+    return xr.Dataset(
+        {
+            "overlap": xr.DataArray(overlap, {"k": np.arange(1, k_max + 1)}),
+            "purity": np.mean(map_labels[found[:, :PURITY_NEIGHBORS]] == new_labels[:, None]),
+        }
+    )

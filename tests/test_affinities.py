@@ -1,0 +1,159 @@
+import pickle
+
+import naive
+import numpy as np
+import openTSNE
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from openTSNE.affinity import PerplexityBasedNN
+from openTSNE.nearest_neighbors import PrecomputedNeighbors
+from scipy.spatial.distance import cdist
+from scipy.special import softmax
+
+from neighborlab import GammaSmoothedPerplexityNN as Smoothed
+from neighborlab import ThresholdedNeighbors, bandwidths, effective_perplexity, gamma_rows
+
+POINTS, NEW, MANY = np.split(np.random.default_rng(0).normal(size=(2220, 5)), [200, 220])
+QUICK = {"early_exaggeration_iter": 10, "n_iter": 10, "random_state": 0}
+
+
+def powered(P, gamma):
+    rows = P.toarray() ** gamma
+    return rows / rows.sum(axis=1, keepdims=True)
+
+
+@settings(max_examples=60)
+@given(st.integers(0, 2**32), st.floats(1.5, 9), st.floats(0, 5), st.sampled_from([1e-30, 1, 1e30]))
+def test_rows_match_a_naive_search(seed, perplexity, gamma, scale):
+    distances = np.random.default_rng(seed).random(30)
+    expected = naive.gaussian_row(distances, perplexity)
+    found = gamma_rows([distances * scale], perplexity, gamma)[0]
+    if expected.min() > 0:  # The naive power loses what has underflowed.
+        np.testing.assert_allclose(found, expected**gamma / np.sum(expected**gamma), atol=1e-7)
+    np.testing.assert_allclose(gamma_rows([distances * scale], perplexity)[0], expected, atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"metric": "cosine"}, {"symmetrize": False, "k_neighbors": 40}]
+)
+def test_gamma_one_is_opentsne(options):
+    ours, theirs = (kind(POINTS, 15, **options) for kind in (Smoothed, PerplexityBasedNN))
+    for perplexity in (15, 8):
+        ours.set_perplexity(perplexity), theirs.set_perplexity(perplexity)
+        np.testing.assert_allclose(ours.P.toarray(), theirs.P.toarray(), atol=1e-7)
+        np.testing.assert_allclose(
+            ours.to_new(NEW).toarray(), theirs.to_new(NEW).toarray(), atol=1e-5
+        )
+
+
+@pytest.mark.parametrize("gamma", [0.3, 2])
+def test_gamma_comes_before_symmetrizing_and_outlives_every_call(gamma):
+    ours = pickle.loads(pickle.dumps(Smoothed(POINTS, 15, gamma=gamma)))
+    theirs = PerplexityBasedNN(POINTS, 15, symmetrize=False)
+    for perplexity in (15, 8):
+        ours.set_perplexity(perplexity), theirs.set_perplexity(perplexity)
+        rows = powered(theirs.P, gamma)
+        np.testing.assert_allclose(ours.P.toarray(), (rows + rows.T) / 400, atol=1e-7)
+    placed = openTSNE.TSNE(**QUICK).fit(POINTS, affinities=ours).transform(NEW, n_iter=5)
+    np.testing.assert_allclose(placed.P.toarray(), powered(theirs.to_new(NEW, 5), gamma), atol=1e-5)
+
+
+@pytest.mark.parametrize("gamma", [0.5, 3])
+def test_gamma_divides_the_bandwidth_by_its_root_and_keeps_the_order(gamma):
+    standard, smoothed = Smoothed(POINTS, 15), Smoothed(POINTS, 15, gamma=gamma)
+    sigma = bandwidths(standard.distances_, 15)[:, None] / np.sqrt(gamma)
+    np.testing.assert_allclose(
+        smoothed.rows_, softmax(-0.5 * (standard.distances_ / sigma) ** 2, 1)
+    )
+    assert np.array_equal(smoothed.neighbors_, standard.neighbors_)
+    assert (np.diff(smoothed.rows_) < 0).all()
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1e-6, 0), (1e6, 0), (1e-30, 0), (1, 1e9)])
+def test_every_row_reaches_its_perplexity_among_the_right_neighbors(scale, offset):
+    noise = np.random.default_rng(0).normal(size=(500, 784))
+    affinities = Smoothed(noise * scale + offset, 30)
+    np.testing.assert_allclose(effective_perplexity(affinities.rows_), 30, rtol=1e-3)
+    np.testing.assert_allclose(
+        affinities.distances_, np.sort(cdist(noise, noise))[:, 1:91] * scale, 1e-6
+    )
+
+
+def test_extreme_gammas():
+    np.testing.assert_allclose(Smoothed(POINTS**5, 5, gamma=0).rows_, 1 / 15)
+    sharp = Smoothed(POINTS, 30, gamma=300).rows_
+    assert np.isfinite(sharp).all() and np.median(sharp[:, 0]) > 0.99
+    assert gamma_rows([[1, 1, 2]], 1.5, 1e308).tolist() == [[0.5, 0.5, 0]]
+
+
+@pytest.mark.parametrize("others", [POINTS, MANY[:900]], ids=["exact", "approximate"])
+def test_many_copies_of_one_row(others):
+    x = np.vstack([others, np.ones((200, 5))])
+    affinities = Smoothed(x, 30, gamma=0.5, random_state=0)
+    np.testing.assert_allclose(affinities.rows_.sum(axis=1), 1)
+    assert not affinities.P.diagonal().any()
+    assert np.isfinite(openTSNE.TSNE(**QUICK).fit(x, affinities=affinities)).all()
+
+
+def test_a_small_table_lowers_the_perplexity(caplog):
+    assert Smoothed(POINTS[:10], 30).effective_perplexity_ == 3
+    assert "too high" in caplog.text
+
+
+def test_frames_and_sparse_matrices_work_as_arrays_do():
+    expected = Smoothed(MANY, 5, gamma=0.5, random_state=0)
+    for convert in (pd.DataFrame, sp.csr_matrix):
+        found = Smoothed(convert(MANY), 5, gamma=0.5, random_state=0)
+        assert (found.P != expected.P).nnz == 0
+        assert (found.to_new(convert(NEW)) != expected.to_new(NEW)).nnz == 0
+
+
+def test_precomputed_distances():
+    found = Smoothed(cdist(POINTS, POINTS), 10, metric="precomputed", gamma=0.5)
+    expected = Smoothed(POINTS, 10, gamma=0.5)
+    assert abs(found.P - expected.P).max() < 1e-10
+    assert abs(found.to_new(cdist(NEW, POINTS)) - expected.to_new(NEW)).max() < 1e-8
+
+
+def test_the_thresholded_index_maps_and_places():
+    found = Smoothed(
+        knn_index=ThresholdedNeighbors(POINTS, 30, exponent=1), perplexity=10, gamma=0.5
+    )
+    expected = Smoothed(POINTS, 10, metric="manhattan", gamma=0.5)
+    assert abs(found.P - expected.P).max() < 1e-10
+    placed = openTSNE.TSNE(**QUICK).fit(POINTS, affinities=found).transform(NEW, n_iter=5)
+    assert abs(placed.P - expected.to_new(NEW, 5)).max() < 1e-8
+
+
+WITH_NAN = np.vstack([MANY, [[0, 0, np.nan, 0, 0]]])
+NAMED = pd.DataFrame(POINTS, columns=list("abcde"))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: Smoothed(POINTS, gamma=-1), "gamma"),
+        (lambda: Smoothed(POINTS, gamma=np.nan), "gamma"),
+        (lambda: Smoothed(POINTS, gamma=np.inf), "gamma"),
+        (lambda: Smoothed(POINTS, perplexity=0), "perplexity"),
+        (lambda: Smoothed(POINTS, k_neighbors=200), "k_neighbors"),
+        (lambda: Smoothed(np.ones((2000, 3))), "identical"),
+        (lambda: ThresholdedNeighbors(np.ones((200, 3))), "identical"),
+        (lambda: Smoothed(POINTS[:1]), "single row"),
+        (lambda: Smoothed(WITH_NAN), "NaN"),
+        (lambda: Smoothed(MANY, 2).to_new(WITH_NAN), "NaN"),
+        (lambda: Smoothed(POINTS).to_new(NEW[:, :4]), "4 features"),
+        (lambda: Smoothed(NAMED).to_new(NAMED[list("edcba")]), "another order"),
+        (
+            lambda: Smoothed(knn_index=PrecomputedNeighbors(np.c_[[1, 5]], np.ones((2, 1)))),
+            "outside",
+        ),
+        (lambda: Smoothed(), "either"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+import xarray as xr
+from matplotlib.figure import Figure
+
+from neighborlab.plots import plot_heatmap, plot_map, plot_overlap
+
+
+@pytest.fixture
+def ax():
+    return Figure().subplots()
+
+
+def test_a_heatmap_has_exponent_across_and_threshold_up(ax):
+    scores = xr.DataArray(
+        [[1, 2], [3, 4], [5, 6]], {"exponent": [np.inf, 1, 2], "threshold": [0, 1]}
+    )
+    assert plot_heatmap(scores, ax).get_array().tolist() == [[3, 5, 1], [4, 6, 2]]
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["1", "2", "inf"]
+    assert plot_heatmap(scores[1:2, :1], ax).get_array().tolist() == [[3]]
+    with pytest.raises(ValueError, match="threshold and exponent alone"):
+        plot_heatmap(scores.expand_dims("k"), ax)
+
+
+def test_class_names_stay_text(ax):
+    names = [r"$\nonsense$", "_under <b>"]
+    plot_map([[0, 0], [2, 2], [5, 1]], [names[0], *names], ax)
+    ax.figure.draw_without_rendering()
+    assert [(t.get_text(), t.get_position()) for t in ax.texts] == [
+        (names[0], (1, 1)),
+        (names[1], (5, 1)),
+    ]
+
+
+def test_overlap_starts_at_one_neighbor(ax):
+    assert plot_overlap({0.5: [0.2, 0.3]}, ax).lines[0].get_xydata().tolist() == [
+        [1, 0.2],
+        [2, 0.3],
+    ]

@@ -1,0 +1,36 @@
+import naive
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from neighborlab import global_spearman, neighborhood_overlap
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 2**32), st.sampled_from([1e-30, 1, 1e30]), st.sampled_from([0, 1e9]))
+def test_overlap_matches_a_naive_count(seed, scale, offset):
+    x = np.random.default_rng(seed).normal(size=(25, 20))
+    expected = [naive.overlap(x, x[:, :2], k) for k in range(1, 25)]
+    np.testing.assert_allclose(neighborhood_overlap((x + offset) * scale, x[:, :2], 24), expected)
+
+
+def test_duplicates_are_neighbors_of_each_other_and_never_of_themselves():
+    x = np.repeat(np.random.default_rng(0).normal(size=(10, 3)), 6, axis=0)
+    assert (neighborhood_overlap(x, x, 20) == 1).all()
+    assert neighborhood_overlap([[0], [0], [9], [9]], [[0], [9], [0], [9]], 1) == 0
+
+
+def test_spearman_by_hand():
+    # The pairs rank 1, 3, 2 in the input, and 2, 3, 1 in the embedding.
+    assert global_spearman([[0], [1], [3]], [[0], [2], [3]]) == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("measure", [neighborhood_overlap, global_spearman])
+@pytest.mark.parametrize(
+    ("embedding", "message"),
+    [([[0], [1]], "3 rows"), ([[0], [1], [np.nan]], "NaN"), ([[1], [1], [1]], "k_max|different")],
+)
+def test_bad_input_is_named(measure, embedding, message):
+    with pytest.raises(ValueError, match=message):
+        measure([[0], [1], [3]], embedding)

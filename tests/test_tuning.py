@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+import xarray as xr
+from sklearn.datasets import load_wine
+from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
+
+from neighborlab import ThresholdedKNNClassifier, ThresholdedKNNClassifierCV, choose_setting, sweep
+from neighborlab.comparison import nested_comparison
+from neighborlab.intervals import mean_interval
+
+GRID = {"thresholds": [0, 0.5], "exponents": [1, 8], "ks": [1, 4]}
+
+
+def subjects():
+    """Five near copies of each of 20 subjects, whose labels have nothing to do with their rows."""
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(20), 5)
+    return rng.normal(size=(20, 4))[groups] + rng.normal(0, 0.01, (100, 4)), groups % 4, groups
+
+
+def test_the_default_is_leave_one_out_and_predicts_at_its_choice(digits):
+    X, y, queries, _ = digits
+    model = ThresholdedKNNClassifierCV(**GRID).fit(X, y)
+    assert np.array_equal(model.cv_scores_, sweep(X, y, **GRID) / len(X))
+    assert model.best_score_ == model.cv_scores_.max()
+    chosen = ThresholdedKNNClassifier(**model.best_params_).fit(X, y)
+    assert np.array_equal(model.predict_proba(queries), chosen.predict_proba(queries))
+
+
+@pytest.mark.parametrize("cv", [KFold(3, shuffle=True, random_state=0), GroupKFold(4), 3])
+def test_any_splitter_scores_as_scikit_learn_does(cv):
+    X, y, groups = subjects()
+    groups = groups if isinstance(cv, GroupKFold) else None
+    model = ThresholdedKNNClassifierCV(**GRID, cv=cv).fit(X, y, groups)
+    chosen = ThresholdedKNNClassifier(**model.best_params_)
+    assert model.best_score_ == np.mean(cross_val_predict(chosen, X, y, groups=groups, cv=cv) == y)
+
+
+@pytest.mark.parametrize("cv", [None, 4])
+def test_groups_never_leak_under_the_default_splits(cv):
+    X, y, groups = subjects()
+    assert ThresholdedKNNClassifierCV(**GRID).fit(X, y).best_score_ == 1
+    assert ThresholdedKNNClassifierCV(**GRID, cv=cv).fit(X, y, groups).best_score_ < 0.6
+
+
+def test_the_default_grid_follows_range_and_size():
+    X, y = load_wine(return_X_y=True)
+    small, scaled = (ThresholdedKNNClassifierCV().fit(X[::45] * c, y[::45]) for c in (1, 1000))
+    np.testing.assert_allclose(scaled.cv_scores_.threshold, 1000 * small.cv_scores_.threshold)
+    assert small.cv_scores_.k.max() == 3
+    assert ThresholdedKNNClassifierCV().fit(X, y).cv_scores_.k.max() == 13
+
+
+def test_a_plateau_beats_a_spike_in_any_order():
+    scores = xr.DataArray(np.zeros(30), {"exponent": np.arange(1, 31)})
+    scores[3], scores[15:20] = 10, 8
+    shuffled = scores[np.random.default_rng(0).permutation(30)]
+    assert choose_setting(shuffled, "best") == {"exponent": 4}
+    assert choose_setting(shuffled, "plateau") == {"exponent": 18}
+    with pytest.raises(ValueError, match="rule"):
+        choose_setting(scores, "luck")
+
+
+def test_intervals_by_hand():
+    assert f"{mean_interval([1, 2, 3]):+.2f}" == "+2.00 (−0.48 to +4.48)"
+    assert mean_interval([1, 2, 3], test_to_train=1).high == pytest.approx(2 + 2 * 2.4841, abs=1e-3)
+
+
+def test_nested_comparison_scales_columns_and_counts_rare_classes():
+    X, y = load_wine(return_X_y=True)
+    X, y = X[::3], y[::3]
+    y[0] = 9  # A class of one, which can never be predicted.
+    table = nested_comparison(X, y, n_splits=3, progress=False)
+    assert table.accuracy["plain"].min() > 0.8 and table.accuracy["balanced"].max() <= 0.75
+    np.testing.assert_allclose(
+        table.lead["balanced"],
+        table.accuracy["balanced", "thresholded"] - table.accuracy["balanced"],
+        atol=1e-12,
+    )
+    assert table.equals(nested_comparison(X * 2.0 ** np.arange(13), y, n_splits=3, progress=False))
+
+
+def test_nested_comparison_finds_nothing_where_there_is_nothing():
+    X, y, groups = subjects()
+    table = nested_comparison(X, y, groups=groups, n_splits=3, progress=False)
+    assert table.accuracy.max() < 0.5 and table.within_noise.all()
+    assert len(nested_comparison(X[::25], [0, 0, 1, 1], progress=False)) == 6
