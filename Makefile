@@ -1,0 +1,51 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+NOTEBOOKS := $(if $(NAME),notebooks/$(NAME).ipynb,$(wildcard notebooks/*.ipynb))
+EXPERIMENTS := $(if $(NAME),experiments/$(NAME).py,$(wildcard experiments/knn_*.py experiments/mnist_*.py experiments/tsne_*.py))
+
+.PHONY: book test lint browser-test notebooks results bench faiss lab $(NOTEBOOKS) $(EXPERIMENTS)
+
+book: $(READY)
+	$(BIN)/jupyter-book build . -W --keep-going --all
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+browser-test: $(READY)
+	$(BIN)/pytest -o addopts= tests/browser
+
+notebooks: $(NOTEBOOKS)
+
+$(NOTEBOOKS): $(READY)
+	$(BIN)/jupyter nbconvert --execute --inplace --ExecutePreprocessor.record_timing=False \
+		--CoalesceStreamsPreprocessor.enabled=True $@
+
+results: $(EXPERIMENTS)
+
+$(EXPERIMENTS): $(READY)
+	$(BIN)/python $@
+
+bench: faiss
+	$(BIN)/python experiments/benchmark.py
+
+experiments/benchmark.py: faiss
+
+faiss: $(READY)
+	$(BIN)/python -m pip install --quiet -c requirements.txt -r requirements-bench.txt
+
+lab: $(READY)
+	$(BIN)/jupyter lab notebooks
+
+$(READY): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps -e .
+	touch $@

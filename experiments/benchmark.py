@@ -1,0 +1,189 @@
+"""Time this package beside scikit-learn, FAISS and openTSNE. Run `make bench` on a quiet machine.
+
+Each job runs in a fresh process, so that its peak memory is its own.
+"""
+
+import multiprocessing
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openTSNE
+import xarray as xr
+from sklearn.neighbors import KNeighborsClassifier
+
+import neighborlab as lab
+from neighborlab.datasets import load_mnist
+from neighborlab.study.maps import Atlas, fit_pca
+from neighborlab.study.stored import Experiment, Pieces, open_result
+
+DISTANCE_SETTINGS = 101 * 200
+FIRST_SWEEP = """
+import time, numpy as np, neighborlab
+X = np.random.default_rng(0).integers(256, size=(300, 20))
+start = time.perf_counter()
+neighborlab.sweep(X, X[:, 0] % 3, thresholds=[0, 50], exponents=[1, 3], progress=False)
+print(time.perf_counter() - start)
+"""
+
+
+def load(data: str, n_train: int, n_test: int) -> tuple[np.ndarray, ...]:
+    X, y, queries, truth = load_mnist(n_train, n_test)
+    if data == "components":
+        pca = fit_pca(X)
+        X, queries = pca.transform(X), pca.transform(queries)
+    return X, y, queries, truth
+
+
+def seconds(job: Callable[[], Any]) -> float:
+    """The median of three runs, or a single run if it is long."""
+    times: list[float] = []
+    while len(times) < 3 and sum(times) < 8:
+        start = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - start)
+    return float(np.median(times))
+
+
+def kilobytes(field: str) -> int:
+    status = Path("/proc/self/status").read_text()
+    return int(status.split(f"{field}:")[1].split()[0])
+
+
+def measure_ours(task: str, data: str, n_train: int, n_test: int, exponent: float) -> dict:
+    X, y, queries, truth = load(data, n_train, n_test)
+    model = lab.ThresholdedKNNClassifier(exponent=exponent)
+    jobs = {
+        "grid": lambda n, m: lab.sweep(X[:n], y[:n], queries[:m], truth[:m], progress=False),
+        "classifier": lambda n, m: model.fit(X[:n], y[:n]).predict(queries[:m]),
+        "overlap": lambda n, m: lab.neighborhood_overlap(X[:n], X[:n, :2]),
+    }
+    jobs[task](300, 1)  # Compiling is timed apart.
+    if sys.platform != "linux":
+        return {"seconds": seconds(lambda: jobs[task](n_train, n_test)), "megabytes": np.nan}
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before = kilobytes("VmRSS")
+    taken = seconds(lambda: jobs[task](n_train, n_test))
+    return {"seconds": taken, "megabytes": (kilobytes("VmHWM") - before) / 1000}
+
+
+def measure_peers(task: str, data: str, n_train: int, n_test: int, exponent: float) -> dict:
+    """A peer needs one search for each distance, so it is timed on a sample and scaled up."""
+    import faiss
+
+    X, y, queries, _ = load(data, n_train, n_test)
+    rows32 = X.astype(np.float32)
+    exponents = [0.7, 7.3, 15.1] if task == "grid" else [exponent]
+    sample = queries if exponents == [2] else queries[: max(20, int(1.6e8 / X.size))]
+
+    def with_faiss(p: float) -> None:
+        index = faiss.IndexFlat(X.shape[1], faiss.METRIC_L2 if p == 2 else faiss.METRIC_Lp)
+        index.metric_arg = p
+        index.add(rows32)
+        index.search(sample.astype(np.float32), 5)
+
+    def with_scikit_learn(p: float) -> None:
+        KNeighborsClassifier(p=p, algorithm="brute", n_jobs=-1).fit(X, y).predict(sample)
+
+    scale = n_test / len(sample) * (DISTANCE_SETTINGS if task == "grid" else 1)
+    return {
+        f"{name}_seconds": scale * np.mean([seconds(lambda p=p, f=f: f(p)) for p in exponents])  # type: ignore[misc]
+        for name, f in (("faiss", with_faiss), ("scikit_learn", with_scikit_learn))
+    } | {"peer_queries": len(sample)}
+
+
+def in_fresh_process(function: Callable[..., dict], *arguments: Any) -> dict:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def compute(pieces: Pieces, races: dict[str, list], growth: dict[str, list]) -> xr.Dataset:
+    result = xr.Dataset({"check": lab.sweep(*load_mnist(300, 20), exponents=[7.3]).sum()})
+    if not races:
+        return result
+    atlas = Atlas.of_images("mnist", 0, 70_000, n_neighbors=90)
+    maps = open_result("tsne_mnist_gamma", Path(__file__).parents[1])
+
+    def race(work: str) -> xr.Dataset:
+        ours, peers = (in_fresh_process(f, *races[work]) for f in (measure_ours, measure_peers))
+        return xr.Dataset(ours | peers)
+
+    def grow(job: str, size: int) -> xr.Dataset:
+        task, data, n_train, n_test, grows = growth[job]
+        sizes = (n_train * size, n_test) if grows == "rows" else (n_train, n_test * size)
+        found = in_fresh_process(measure_ours, task, data, *sizes, 7.3)
+        return xr.Dataset({f"growth_{name}": value for name, value in found.items()})
+
+    def affinities(points: int) -> xr.Dataset:
+        index = (atlas if points == 70_000 else Atlas.of_images("mnist", 0, points)).index(90)
+        options = {"knn_index": index, "n_jobs": -1}
+        ours = seconds(lambda: lab.GammaSmoothedPerplexityNN(**options, gamma=0.5))
+        theirs = seconds(lambda: openTSNE.affinity.PerplexityBasedNN(**options))
+        return xr.Dataset({"smoothed_seconds": ours, "opentsne_seconds": theirs})
+
+    def tsne(gamma: float) -> xr.Dataset:
+        start = maps.embedding.sel(gamma=gamma).values
+        embedding = openTSNE.TSNEEmbedding(start, atlas.affinities(30, gamma), n_jobs=-1)
+        return xr.Dataset(
+            {
+                "affinity_seconds": seconds(lambda: atlas.affinities(30, gamma)),
+                "iteration_seconds": seconds(lambda: embedding.optimize(5)) / 5,
+            }
+        )
+
+    with tempfile.TemporaryDirectory() as empty_cache:
+
+        def first_sweep(process: str) -> xr.Dataset:
+            environment = os.environ | {"NUMBA_CACHE_DIR": empty_cache}
+            printed = subprocess.check_output([sys.executable, "-c", FIRST_SWEEP], env=environment)
+            return xr.Dataset({"first_sweep_seconds": float(printed)})
+
+        result.update(pieces(first_sweep, process=["first", "later"]))
+    result.update(pieces(race, work=races))
+    result.update(pieces(grow, job=growth, size=[1, 10]))
+    result.update(pieces(affinities, points=[7000, 70_000]))
+    result.update(pieces(tsne, gamma=maps.gamma.values.tolist()))
+    return result.assign_attrs(hardware=hardware(), faiss=version("faiss-cpu"))
+
+
+def hardware() -> str:
+    name = platform.processor()
+    if sys.platform == "linux":
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        name = next((line.split(": ")[1] for line in lines if "model name" in line), name)
+    return f"{os.cpu_count()} cores of {name}, {platform.system()}, Python {sys.version.split()[0]}"
+
+
+EXPERIMENT = Experiment(
+    Path(__file__),
+    compute,
+    parameters={
+        "races": {
+            "Whole grid, MNIST 1,000 × 1,000": ["grid", "pixels", 1000, 1000, 2],
+            "Whole grid, MNIST 60,000 × 10,000": ["grid", "pixels", 60_000, 10_000, 2],
+            "Whole grid, 50 components, 1,000 × 1,000": ["grid", "components", 1000, 1000, 2],
+            "Classifier, exponent 7.3, 60,000 × 1,000": ["classifier", "pixels", 60_000, 1000, 7.3],
+            "Classifier, exponent 2, 60,000 × 1,000": ["classifier", "pixels", 60_000, 1000, 2],
+        },
+        "growth": {
+            "Whole grid, pixels": ["grid", "pixels", 6000, 100, "rows"],
+            "Whole grid, more queries": ["grid", "pixels", 1000, 100, "queries"],
+            "Whole grid, components": ["grid", "components", 6000, 40, "rows"],
+            "Classifier, components": ["classifier", "components", 6000, 200, "rows"],
+            "Neighborhood overlap": ["overlap", "components", 2000, 1, "rows"],
+        },
+    },
+    probe={"races": {}},
+)
+
+if __name__ == "__main__":
+    EXPERIMENT.redo()

@@ -1,0 +1,52 @@
+"""Seeley's study on 20 disjoint blocks: train on one part, choose on a second, score on a third."""
+
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from neighborlab import ThresholdedKNNClassifier, ThresholdedKNNClassifierCV, choose_setting
+from neighborlab.study import contest
+from neighborlab.study.stored import Experiment, Pieces
+
+
+def leave_one_out_rules(train: contest.Labeled, test: contest.Labeled) -> xr.DataArray:
+    """Score what each rule picks from the default grid of `ThresholdedKNNClassifierCV`."""
+    scores = ThresholdedKNNClassifierCV(rule="best").fit(*train).cv_scores_
+    found = {}
+    for rule in ("plateau", "best"):
+        setting = choose_setting(scores, rule)
+        model = ThresholdedKNNClassifier(setting.pop("k"), **setting)
+        found[rule] = 100 * model.fit(*train).score(*test)
+    return xr.DataArray(list(found.values()), {"rule": list(found)})
+
+
+def compute(pieces: Pieces, blocks: int, sizes: list[int], seed: int, grid: dict) -> xr.Dataset:
+    def study(block: int) -> xr.Dataset:
+        train, choosing, scoring = contest.mnist_block(block, sizes, seed)
+        seen, fresh = (contest.accuracies(train, part, **grid) for part in (choosing, scoring))
+        chosen = contest.tune(seen, contest.FAMILIES | contest.one_family_per_weighting())
+        coarse = {name[:-1]: values for name, values in (grid or contest.COARSE).items()}
+        return chosen.assign(
+            choosing_accuracy=contest.look_up(seen, chosen),
+            accuracy=contest.look_up(fresh, chosen),
+            leave_one_out_accuracy=leave_one_out_rules(train, scoring),
+            correct=np.rint(fresh["grid"].sel(coarse) * sizes[2] / 100).astype(np.int16),
+        )
+
+    return pieces(study, block=range(blocks)).assign(n_scored=sizes[2])
+
+
+EXPERIMENT = Experiment(
+    Path(__file__),
+    compute,
+    parameters={"blocks": 20, "sizes": [1000, 1000, 950], "seed": 0, "grid": {}},
+    probe={
+        "blocks": 1,
+        "sizes": [150, 60, 60],
+        "grid": {"thresholds": [0, 0.5], "exponents": [1, 2, 20]},
+    },
+)
+
+if __name__ == "__main__":
+    EXPERIMENT.make()

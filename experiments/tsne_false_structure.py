@@ -1,0 +1,55 @@
+"""Maps of data with no clusters, of continuous shapes, and of rare clusters, by gamma."""
+
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from neighborlab.study.maps import Atlas
+from neighborlab.study.shapes import apparent_clusters, make_shape, rare_clusters
+from neighborlab.study.stored import Experiment, Pieces
+
+
+def compute(
+    pieces: Pieces,
+    n: int,
+    shapes: list[str],
+    seeds: list[int],
+    gammas: list[float],
+    iterations: list[int],
+) -> xr.Dataset:
+    def maps(shape: str, seed: int, gamma: float) -> xr.Dataset:
+        atlas = Atlas(*make_shape(shape, n, seed))
+        embedding = np.asarray(atlas.embed(atlas.affinities(30, gamma), iterations))
+        return apparent_clusters(embedding).assign(
+            embedding=(("point", "axis"), embedding.astype(np.float32)),
+            truth=("point", atlas.labels.astype(np.float32)),
+        )
+
+    def rare(seed: int, gamma: float) -> xr.Dataset:
+        run = result.sel(shape="rare", seed=seed, gamma=gamma)
+        return rare_clusters(run.embedding.values, run.truth.values)
+
+    result = pieces(maps, shape=shapes, seed=seeds, gamma=gammas)
+    return result.merge(pieces(rare, seed=seeds, gamma=gammas)).assign(
+        embedding=result.embedding.isel(seed=0, drop=True),
+        truth=result.truth.isel(seed=0, gamma=0, drop=True),
+    )
+
+
+EXPERIMENT = Experiment(
+    Path(__file__),
+    compute,
+    parameters={
+        "n": 1500,
+        "shapes": ["noise", "curve", "sheet", "clusters", "rare"],
+        "seeds": [0, 1, 2],
+        "gammas": [0.0, 0.5, 1.0, 2.0],
+        "iterations": [250, 500],
+    },
+    probe={"n": 300, "seeds": [0], "gammas": [0.5], "iterations": [10, 10]},
+    tolerance=0.01,
+)
+
+if __name__ == "__main__":
+    EXPERIMENT.make()

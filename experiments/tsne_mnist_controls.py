@@ -1,0 +1,55 @@
+"""All 70,000 digits again: other initializations, the matched perplexity, and perplexity 100."""
+
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from neighborlab import effective_perplexity
+from neighborlab.study.maps import Atlas
+from neighborlab.study.stored import Experiment, Pieces
+
+
+def compute(pieces: Pieces, n: int, iterations: list[int], runs: dict[str, dict]) -> xr.Dataset:
+    atlas = Atlas.of_images("mnist", 0, n, n_neighbors=300)
+
+    def maps(run: str) -> xr.Dataset:
+        settings = dict(runs[run])
+        if "match_gamma" in settings:
+            rows = atlas.affinities(settings["perplexity"], settings.pop("match_gamma")).rows_
+            settings["perplexity"] = np.median(effective_perplexity(rows))
+        return atlas.run(**settings, iterations=iterations).drop_vars("embedding")
+
+    return pieces(maps, run=runs)
+
+
+RANDOM_STARTS = {
+    f"start {seed}, gamma {gamma:g}": {
+        "perplexity": 30,
+        "gamma": gamma,
+        "initialization": "random",
+        "random_state": seed,
+    }
+    for seed in (1, 2)
+    for gamma in (0.5, 1.0)
+}
+MATCHED = {"matched": {"perplexity": 30, "match_gamma": 0.7, "gamma": 1.0}}
+PERPLEXITY_100 = {
+    f"perplexity 100, gamma {gamma:g}": {"perplexity": 100, "gamma": gamma}
+    for gamma in (0.7, 1.0, 1.2)
+}
+
+EXPERIMENT = Experiment(
+    Path(__file__),
+    compute,
+    parameters={
+        "n": 70_000,
+        "iterations": [250, 750],
+        "runs": RANDOM_STARTS | MATCHED | PERPLEXITY_100,
+    },
+    probe={"n": 400, "iterations": [10, 10]},
+    tolerance=0.01,
+)
+
+if __name__ == "__main__":
+    EXPERIMENT.make()

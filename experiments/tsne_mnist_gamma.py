@@ -1,0 +1,69 @@
+"""All 70,000 digits at perplexity 30 and nine gammas, under the paper's protocol."""
+
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+from scipy.stats import spearmanr
+
+from neighborlab import bandwidths, effective_perplexity, gamma_rows
+from neighborlab.study.maps import Atlas
+from neighborlab.study.stored import Experiment, Pieces
+
+
+def compute(
+    pieces: Pieces, n: int, perplexity: int, gammas: list[float], iterations: list[int], seed: int
+) -> xr.Dataset:
+    atlas = Atlas.of_images("mnist", 0, n)
+
+    def maps(gamma: float) -> xr.Dataset:
+        return atlas.run(perplexity, gamma, iterations=iterations, random_state=seed)
+
+    def rows(gamma: float) -> xr.Dataset:
+        distances = atlas.index(3 * perplexity).distances
+        smoothed = gamma_rows(distances, perplexity, gamma)
+        effective = effective_perplexity(smoothed)
+        predictors = {
+            "top-5 mass": gamma_rows(distances, perplexity)[:, :5].sum(axis=1),
+            "bandwidth": bandwidths(distances, perplexity),
+        }
+        varies = gamma not in (0, 1)
+        rhos = [
+            spearmanr(effective, v).statistic if varies else np.nan for v in predictors.values()
+        ]
+        percents = {"percentile": np.arange(1, 100)}
+        return xr.Dataset(
+            {
+                "mean_row": xr.DataArray(
+                    smoothed.mean(axis=0), {"rank": np.arange(1, 3 * perplexity + 1)}
+                ),
+                "top5_mass": xr.DataArray(
+                    np.percentile(smoothed[:, :5].sum(axis=1), percents["percentile"]), percents
+                ),
+                "effective_perplexity": xr.DataArray(
+                    np.percentile(effective, percents["percentile"]), percents
+                ),
+                "correlation": xr.DataArray(rhos, {"predictor": list(predictors)}),
+            }
+        )
+
+    result = pieces(maps, gamma=gammas).merge(pieces(rows, gamma=gammas))
+    return result.assign(digit=("point", atlas.labels.astype(np.int8)))
+
+
+EXPERIMENT = Experiment(
+    Path(__file__),
+    compute,
+    parameters={
+        "n": 70_000,
+        "perplexity": 30,
+        "gammas": [0.0, 0.3, 0.5, 0.7, 0.9, 1.0, 1.2, 1.5, 2.0],
+        "iterations": [250, 750],
+        "seed": 0,
+    },
+    probe={"n": 400, "gammas": [0.5, 2.0], "iterations": [10, 10]},
+    tolerance=0.01,
+)
+
+if __name__ == "__main__":
+    EXPERIMENT.make()

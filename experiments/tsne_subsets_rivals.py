@@ -1,0 +1,77 @@
+"""What a user of openTSNE would try in place of gamma, on the subsets of `tsne_subsets_grid`."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from openTSNE import affinity
+
+from neighborlab import bandwidths
+from neighborlab.study.maps import Atlas
+from neighborlab.study.stored import Experiment, Pieces
+
+
+def rival_affinities(atlas: Atlas, family: str, values: list[float]) -> Any:
+    if family == "multiscale":
+        return affinity.Multiscale(knn_index=atlas.index(3 * max(values)), perplexities=values)
+    if family == "uniform":
+        return affinity.Uniform(knn_index=atlas.index(values[0]), symmetrize="mean")
+    if family == "bandwidth":  # A multiple of the median bandwidth at perplexity 30.
+        sigma = values[0] * np.median(bandwidths(atlas.index(90).distances, 30))
+        return affinity.FixedSigmaNN(knn_index=atlas.index(90), sigma=sigma, k=90)
+    return atlas.affinities(values[0] if family == "perplexity" else 30, gamma=1)
+
+
+def compute(
+    pieces: Pieces,
+    sizes: dict[str, int],
+    subsets: int,
+    rivals: list[str],
+    iterations: list[int],
+    spearman_points: int,
+) -> xr.Dataset:
+    @lru_cache(maxsize=1)
+    def atlas(dataset: str, subset: int) -> Atlas:
+        return Atlas.of_images(dataset, subset * sizes[dataset], (subset + 1) * sizes[dataset], 600)
+
+    def maps(dataset: str, subset: int, rival: str) -> xr.Dataset:
+        family, numbers = rival.split()
+        values = [float(number) for number in numbers.split("+")]
+        points = atlas(dataset, subset)
+        embedding = points.embed(
+            rival_affinities(points, family, values),
+            iterations,
+            exaggeration=values[0] if family == "exaggeration" else None,
+        )
+        return points.measure(embedding, spearman_points).drop_vars("mixing")
+
+    return pieces(maps, dataset=sizes, subset=range(subsets), rival=rivals)
+
+
+EXPERIMENT = Experiment(
+    Path(__file__),
+    compute,
+    parameters={
+        "sizes": {"mnist": 5000, "fashion": 3666},
+        "subsets": 3,
+        "rivals": [
+            *("perplexity 2", "perplexity 10", "perplexity 18", "perplexity 50"),
+            *("multiscale 5+80", "uniform 15", "uniform 30", "bandwidth 1", "bandwidth 1.41"),
+            *("exaggeration 1.2", "exaggeration 1.5", "exaggeration 2"),
+        ],
+        "iterations": [250, 500],
+        "spearman_points": 2000,
+    },
+    probe={
+        "sizes": {"mnist": 300},
+        "subsets": 1,
+        "rivals": ["multiscale 5+80", "uniform 15", "bandwidth 1", "exaggeration 2"],
+        "iterations": [10, 10],
+    },
+    tolerance=0.01,
+)
+
+if __name__ == "__main__":
+    EXPERIMENT.make()
