@@ -31,7 +31,7 @@ def compute(pieces: Pieces, blocks: int, sizes: list[int], seed: int, grid: dict
             choosing_accuracy=contest.look_up(seen, chosen),
             accuracy=contest.look_up(fresh, chosen),
             leave_one_out_accuracy=leave_one_out_rules(train, scoring),
-            correct=np.rint(fresh["grid"].sel(coarse) * sizes[2] / 100).astype(np.int16),
+            correct=np.rint(fresh["grid"].sel(coarse) * sizes[2] / 100).astype(np.int32),
         )
 
     return pieces(study, block=range(blocks)).assign(n_scored=sizes[2])

@@ -16,7 +16,7 @@ def compute(pieces: Pieces, n_train: int, parts: dict[str, list[int]], grid: dic
         load = {"mnist": load_mnist, "fashion": load_fashion_mnist}[dataset]
         X_train, y_train, X_test, y_test = load(n_train, stop)
         correct = sweep(X_train, y_train, X_test[start:], y_test[start:], **grid, progress=False)
-        return xr.Dataset({"correct": correct.astype(np.int16), "n_scored": stop - start})
+        return xr.Dataset({"correct": correct.astype(np.int32), "n_scored": stop - start})
 
     return pieces(score, dataset=["mnist", "fashion"], images=parts)
 

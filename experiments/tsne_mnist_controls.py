@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from neighborlab import effective_perplexity
-from neighborlab.study.maps import Atlas
+from neighborlab.study.maps import Atlas, pair_bridges
 from neighborlab.study.stored import Experiment, Pieces
 
 
@@ -18,7 +18,9 @@ def compute(pieces: Pieces, n: int, iterations: list[int], runs: dict[str, dict]
         if "match_gamma" in settings:
             rows = atlas.affinities(settings["perplexity"], settings.pop("match_gamma")).rows_
             settings["perplexity"] = np.median(effective_perplexity(rows))
-        return atlas.run(**settings, iterations=iterations).drop_vars("embedding")
+        found = atlas.run(**settings, iterations=iterations)
+        bridge = pair_bridges(found.embedding.values, atlas.labels)
+        return found.drop_vars("embedding").assign(bridge=bridge)
 
     return pieces(maps, run=runs)
 

@@ -58,7 +58,7 @@ EXPERIMENT = Experiment(
         "subsets": 3,
         "rivals": [
             *("perplexity 2", "perplexity 10", "perplexity 18", "perplexity 50"),
-            *("multiscale 5+80", "uniform 15", "uniform 30", "bandwidth 1", "bandwidth 1.41"),
+            *("multiscale 5+80", "uniform 30", "bandwidth 1"),
             *("exaggeration 1.2", "exaggeration 1.5", "exaggeration 2"),
         ],
         "iterations": [250, 500],

@@ -1,5 +1,6 @@
 """The t-SNE protocol that the chapters share, and the measures of a map."""
 
+import itertools
 import time
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 import openTSNE
 import xarray as xr
 from openTSNE.nearest_neighbors import PrecomputedNeighbors
+from scipy import ndimage
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestNeighbors
@@ -123,6 +125,34 @@ def cluster_measures(embedding: np.ndarray, labels: np.ndarray, nearest: np.ndar
         },
         {"label": classes, "other": classes},
     )
+
+
+def pair_bridges(embedding: np.ndarray, labels: np.ndarray) -> xr.DataArray:
+    """Measure how two classes touch: 0 if white space parts them, and near 1 if they run together.
+
+    A bridge is the highest density at which the pair's points still join up, over their typical
+    density. Density is smoothed over 3% of the map's radius.
+    """
+    classes = np.unique(labels)
+    centered = embedding - np.median(embedding, axis=0)
+    cells = np.rint(centered / (0.015 * np.median(np.hypot(*centered.T)))).clip(-200, 200)
+    cells = (cells - cells.min(axis=0)).astype(int)
+    groups = [tuple(cells[labels == label].T) for label in classes]
+    counts = np.zeros((len(classes), *cells.max(axis=0) + 1))
+    for count, group in zip(counts, groups, strict=True):
+        np.add.at(count, group, 1)
+    densities = ndimage.gaussian_filter(counts, 2, axes=(1, 2))
+    bridges = np.zeros((len(classes), len(classes)))
+    for pair in map(list, itertools.combinations(range(len(classes)), 2)):
+        density = densities[pair].sum(axis=0)
+        typical = np.median(np.hstack([density[groups[i]] for i in pair]))
+        for level in np.arange(1, 51) / 50:
+            regions, _ = ndimage.label(density >= level * typical)
+            homes = [np.bincount(regions[groups[i]], regions[groups[i]] > 0).argmax() for i in pair]
+            if homes[0] != homes[1]:
+                break
+            bridges[pair, pair[::-1]] = level
+    return xr.DataArray(bridges, {"label": classes, "other": classes})
 
 
 def measure_placed(

@@ -1,0 +1,33 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: Distances and votes
+    chapters:
+      - file: notebooks/shootout
+      - file: notebooks/thresholds
+      - file: notebooks/exponents
+      - file: notebooks/weightings
+      - file: notebooks/is_it_real
+      - file: notebooks/why
+      - file: notebooks/other_data
+  - caption: Smoothed affinities
+    chapters:
+      - file: notebooks/gamma_rows
+      - file: notebooks/mnist_map
+      - file: notebooks/scales
+      - file: notebooks/gamma_or_perplexity
+      - file: notebooks/new_points
+      - file: notebooks/choosing_gamma
+  - caption: Both together
+    chapters:
+      - file: notebooks/together
+      - file: notebooks/your_data
+  - caption: Reference
+    chapters:
+      - file: book/verdicts
+      - file: book/explore_grid
+      - file: book/explore_map
+      - file: book/api
+      - file: book/rerunning
+      - file: notebooks/speed
+      - file: book/bibliography
