@@ -23,6 +23,7 @@ browser-test: $(READY)
 	$(BIN)/pytest -o addopts= tests/browser
 
 notebooks: $(NOTEBOOKS)
+	$(BIN)/python book/readme_figure.py
 
 $(NOTEBOOKS): $(READY)
 	$(BIN)/jupyter nbconvert --execute --inplace --ExecutePreprocessor.record_timing=False \

@@ -82,6 +82,15 @@ def test_every_row_reaches_its_perplexity_among_the_right_neighbors(scale, offse
     )
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("scale", [2.0**-100, 2.0**100])
+def test_the_approximate_search_is_not_lost_at_extreme_scales(metric, scale):
+    plain, scaled = (
+        Smoothed(MANY[:1000] * c, 3, metric=metric, random_state=0) for c in (1, scale)
+    )
+    assert np.mean(plain.neighbors_ == scaled.neighbors_) > 0.99
+
+
 def test_extreme_gammas():
     np.testing.assert_allclose(Smoothed(POINTS**5, 5, gamma=0).rows_, 1 / 15)
     sharp = Smoothed(POINTS, 30, gamma=300).rows_
@@ -145,6 +154,7 @@ NAMED = pd.DataFrame(POINTS, columns=list("abcde"))
         (lambda: Smoothed(POINTS[:1]), "single row"),
         (lambda: Smoothed(WITH_NAN), "NaN"),
         (lambda: Smoothed(MANY, 2).to_new(WITH_NAN), "NaN"),
+        (lambda: Smoothed(POINTS).to_new(NEW * 1e50), "too large"),
         (lambda: Smoothed(POINTS).to_new(NEW[:, :4]), "4 features"),
         (lambda: Smoothed(NAMED).to_new(NAMED[list("edcba")]), "another order"),
         (

@@ -15,6 +15,7 @@ def read(tmp_path, text, label="kind", **options):
     "text",
     [
         CLEAN,
+        CLEAN.replace("kind", "KIND"),
         CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " , "),

@@ -5,7 +5,7 @@ from .knn.classifier import ThresholdedKNNClassifier
 from .knn.index import ThresholdedNeighbors
 from .knn.sweep import sweep
 from .knn.tuning import ThresholdedKNNClassifierCV, choose_setting
-from .knn.votes import WEIGHTINGS, vote_shares
+from .knn.weights import WEIGHTINGS, vote_shares
 from .quality import global_spearman, neighborhood_overlap
 from .rows import bandwidths, effective_perplexity, gamma_rows
 

@@ -24,7 +24,7 @@ def check_limit(what: str, size: int, limit: int, advice: str = "") -> None:
 
 def check_table(X: Any, name: str, *, min_rows: int = 1, densify: bool = False) -> np.ndarray:
     """Return `X` as a finite, numeric 2-D array. The dtype is kept, since it sets the precision."""
-    shape = getattr(X, "shape", ())
+    shape: tuple[int, ...] = getattr(X, "shape", ())
     if len(shape) == 2:
         check_limit(f"rows in {name}", shape[0], MAX_ROWS)
         check_limit(f"columns in {name}", shape[1], MAX_COLUMNS)

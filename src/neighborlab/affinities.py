@@ -8,6 +8,7 @@ from openTSNE.affinity import PerplexityBasedNN, get_knn_index
 from openTSNE.nearest_neighbors import KNNIndex
 
 from . import _checks as checks
+from .knn.index import ThresholdedNeighbors
 from .rows import gamma_rows
 
 _METRICS_FREE_OF_UNITS = {"euclidean", "l2", "manhattan", "l1", "cityblock", "taxicab", "chebyshev"}
@@ -48,6 +49,8 @@ class GammaSmoothedPerplexityNN(PerplexityBasedNN):
     (100, 2)
     """
 
+    knn_index: KNNIndex
+
     def __init__(
         self,
         data: Any = None,
@@ -70,15 +73,18 @@ class GammaSmoothedPerplexityNN(PerplexityBasedNN):
         if (data is None) == (knn_index is None):
             raise ValueError("Pass either `data` or `knn_index`, and not both.")
         self.symmetrize, self.n_jobs, self.verbose = symmetrize, n_jobs, verbose
-        self.knn_kwargs = knn_kwargs
+        self.knn_index, self.knn_kwargs = knn_index, knn_kwargs
         self._columns = getattr(knn_index, "columns", checks.column_names(data))
         self._origin: np.ndarray | float = 0.0
-        self._unit = 1.0
+        self._unit = self._distance_unit = 1.0
 
         if knn_index is None:
             points = checks.check_mappable(data)
             if metric in _METRICS_FREE_OF_UNITS and isinstance(method, str):
                 self._origin, self._unit = checks.standard_frame(points)
+                self._distance_unit = self._unit
+            elif metric == "cosine":  # Angles are free of units, but not of the origin.
+                _, self._unit = checks.standard_frame(np.array([[0], [np.abs(points).max()]]))
             k = _neighbor_count(k_neighbors, perplexity, len(points), len(points) - 1)
             knn_index = get_knn_index(
                 self._in_frame(points), method, k, metric, metric_params,
@@ -138,9 +144,15 @@ class GammaSmoothedPerplexityNN(PerplexityBasedNN):
         return sp.csr_matrix((rows.flatten(), neighbors.flatten(), starts), shape=shape)
 
     def _in_frame(self, points: np.ndarray) -> np.ndarray:
-        if self._unit == 1 and not np.any(self._origin) and points.dtype == np.float32:
-            return np.array(points, order="C")
-        return np.ascontiguousarray((points - self._origin) / self._unit, dtype=np.float64)
+        if self._unit != 1 or np.any(self._origin):
+            points = (points.astype(np.float64) - self._origin) / self._unit
+        # openTSNE's approximate searches square their input in float32.
+        if (
+            not isinstance(self.knn_index, ThresholdedNeighbors)
+            and float(np.abs(points).max()) > 1e15
+        ):
+            raise ValueError("data has values too large for openTSNE's neighbor searches.")
+        return np.array(points, np.float32 if points.dtype == np.float32 else np.float64, order="C")
 
     def _checked(self, neighbors: Any, distances: Any) -> tuple[np.ndarray, np.ndarray]:
         neighbors = np.array(neighbors)
@@ -148,7 +160,7 @@ class GammaSmoothedPerplexityNN(PerplexityBasedNN):
             raise ValueError("The search must give one row number for each distance.")
         if neighbors.min() < 0 or neighbors.max() >= self.n_samples:
             raise ValueError(f"The search gave row numbers outside 0..{self.n_samples - 1}.")
-        return neighbors, np.asarray(distances, dtype=np.float64) * self._unit
+        return neighbors, np.asarray(distances, dtype=np.float64) * self._distance_unit
 
     def _replace_own_rows(self) -> None:
         """Approximate searches drop each point's first hit, which among copies is another point."""

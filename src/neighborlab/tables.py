@@ -41,6 +41,9 @@ def read_table(
     """
     cells = _read_cells(Path(path))
     ignore = [ignore] if isinstance(ignore, str) else list(ignore)
+    if label is not None and label not in cells:
+        same_but_for_case = [name for name in cells if name.casefold() == str(label).casefold()]
+        label = same_but_for_case[0] if len(same_but_for_case) == 1 else label
     set_aside = ignore if label is None else [label, *ignore]
     for name in set_aside:
         if name not in cells.columns:

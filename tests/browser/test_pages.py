@@ -24,7 +24,9 @@ def test_links_images_and_math(visit, name):
     for image in page.locator("article img").all():
         assert image.evaluate("image => image.naturalWidth") > 0
         assert len(image.get_attribute("alt").split()) >= 8
-        assert image.evaluate("image => image.closest('figure').querySelector('figcaption') != null")
+        assert image.evaluate(
+            "image => image.closest('figure').querySelector('figcaption') != null"
+        )
     formulas = page.locator("article .math")
     expect(page.locator("article .math mjx-container")).to_have_count(formulas.count())
     expect(page.locator("mjx-merror")).to_have_count(0)

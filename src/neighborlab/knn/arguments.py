@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from .. import _checks as checks
-from .votes import WEIGHTINGS, check_weighting
+from .weights import WEIGHTINGS, check_weighting
 
 MAX_SETTINGS = 100_000_000
 MAX_AXIS_LENGTH = 10_000

@@ -97,8 +97,8 @@ def _seeds(
             for row in range(n):
                 if bounds[row] < best[k - 1]:
                     _insert(best, rows, bounds[row], row)
-            for row in rows:
-                is_seed[row] = True
+            for seed in rows:
+                is_seed[seed] = True
     return is_seed
 
 
@@ -152,8 +152,8 @@ def euclidean_shortlists(
     Here a float32 matrix product is faster than counting. Its worst rounding error is allowed for.
     """
     n, width = space.values.shape
-    center, unit = (space.low + space.high) / 2, space.widest
-    # Bytes are exact in float32 as they are. Clipping keeps squares finite, and is undone below.
+    center, unit = np.median(space.values[:: n // 256 + 1], axis=0), space.widest
+    # Bytes are exact in float32 as they are. A query so far off that it is clipped keeps every row.
     are_bytes = isinstance(space, LevelSpace)
     points = queries if are_bytes else np.clip((queries - center) / unit, -1e12, 1e12)
     points = points.astype(np.float32)

@@ -10,7 +10,8 @@ from .. import _checks as checks
 from .arguments import check_labels
 from .ranking import Ranking
 from .search import TrainingSet, search_at
-from .votes import WEIGHTINGS, check_weighting, shares, winners
+from .votes import winners
+from .weights import WEIGHTINGS, check_weighting, shares
 
 
 class NeighborVoting(ClassifierMixin, BaseEstimator):

@@ -62,7 +62,7 @@ def _add_reached(differences: np.ndarray, cuts: np.ndarray, at_least: np.ndarray
 
 def float_cuts(widest: float) -> np.ndarray:
     """Return cuts over the 16 octaves below `widest`, where a float's leading bits change."""
-    top = np.float64(widest).view(np.int64) >> _CUT_SHIFT
+    top = int(np.float64(widest).view(np.int64)) >> _CUT_SHIFT
     return (np.arange(max(1, top - 127), top + 1) << _CUT_SHIFT).view(np.float64)
 
 

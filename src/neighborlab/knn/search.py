@@ -10,7 +10,7 @@ from .._checks import MAX_NEIGHBOR_PAIRS, check_limit
 from .bounds import Bounds, euclidean_shortlists
 from .lattice import snap
 from .ranking import Ranking, renumber
-from .spaces import FloatSpace, LevelSpace, Space
+from .spaces import STEEP, FloatSpace, LevelSpace, Space
 
 _RANKED_AT_ONCE = 1 << 21  # Rows times their width, or times the exponents.
 
@@ -90,12 +90,15 @@ class Search:
     def _chunk_size(self) -> int:
         """About half a second's queries, so that Ctrl-C is prompt."""
         n, width = self.training.X.shape
-        if self._is_euclidean:
-            return int(np.clip(min(3e7 / n, 3e10 / (n * width)), 1, 500))
-        per_value = 30 if self.exponents[-1] > 100 else 0.3 if self.training.on_levels else 3
         lists = len(self.thresholds) * len(self.exponents)
-        nanoseconds = n * (width * per_value + 10 * len(self.exponents)) + 30 * lists * self.k
-        return int(np.clip(5e8 / nanoseconds, 1, 250))
+        nanoseconds = (30 * lists + 2 * width + len(self.thresholds) * self.k) * self.k
+        if self._is_euclidean:
+            nanoseconds += n * max(15, width // 50)
+        else:
+            per_value = 0.3 if self.training.on_levels else 3
+            per_value += 10 * np.sum(self.exponents > STEEP) * (1 + len(self.thresholds) / width)
+            nanoseconds += n * (width * per_value + 10 * len(self.exponents))
+        return int(np.clip(5e8 / nanoseconds, 1, 500))
 
     def _shortlists(
         self, located: list[tuple[Space, np.ndarray]], excluded: np.ndarray

@@ -10,7 +10,8 @@ from tqdm import tqdm
 from .. import _checks as checks
 from .arguments import check_grid, check_labels, encode_labels
 from .search import Search, TrainingSet
-from .votes import WEIGHTINGS, count_hits
+from .votes import count_hits
+from .weights import WEIGHTINGS
 
 
 def sweep(

@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 from ..datasets import load_mnist
 from ..knn.sweep import sweep
 from ..knn.tuning import RULES, choose_setting
-from ..knn.votes import WEIGHTINGS
+from ..knn.weights import WEIGHTINGS
 
 Labeled = tuple[np.ndarray, np.ndarray]
 Scores = dict[str, xr.DataArray]

@@ -97,7 +97,7 @@ def plot_intervals(
 ) -> None:
     """Draw one labeled row for each interval, top to bottom, beside a line at zero."""
     for row, (name, (mean, low, high)) in enumerate(intervals.items()):
-        own = {"color": COLORS.get(name, BLUE), "fmt": "o"} | style
+        own: dict[str, Any] = {"color": COLORS.get(name, BLUE), "fmt": "o"} | style
         ax.errorbar(mean, row + shift, xerr=[[mean - low], [high - mean]], **own)
         style.pop("label", None)
     ax.set_yticks(range(len(intervals)), [name.replace("_", " ") for name in intervals])
