@@ -4,6 +4,10 @@ copyright: "2026"
 only_build_toc_files: true
 exclude_patterns: [".*", "**/.ipynb_checkpoints", _build, experiments, src, tests, README.md]
 bibtex_bibfiles: [book/references.bib]
+latex:
+  use_jupyterbook_latex: false
+html:
+  use_multitoc_numbering: false
 
 execute:
   # The other modes skip notebooks that have outputs, or miss changes under src/.
@@ -15,15 +19,30 @@ parse:
   myst_enable_extensions: [colon_fence, dollarmath]
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx.ext.viewcode]
   local_extensions:
     explorers: book/_ext
   recursive_update: true
   config:
+    # In place of Jupyter Book's list, whose unused Thebe extension throws a script error on each page.
+    extensions:
+      - explorers
+      - jupyter_book
+      - myst_nb
+      - sphinx-mathjax-offline
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx.ext.viewcode
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_external_toc
+      - sphinx_togglebutton
+      - sphinxcontrib.bibtex
     nb_execution_raise_on_error: true
     nb_execution_show_tb: true
     nb_render_markdown_format: myst
     bibtex_reference_style: author_year
+    default_role: literal
     autodoc_typehints: none
     autodoc_member_order: bysource
     napoleon_use_ivar: true
@@ -31,4 +50,3 @@ sphinx:
     html_css_files: [book.css]
     html_theme_options:
       navbar_persistent: []  # Otherwise there are two search bars, and the phone menu stays shut.
-      launch_buttons: {}

@@ -36,8 +36,8 @@ const at = (select) => select.options.indexOf(select.value)
 const split = at(dataset) * images.options.length + at(images)
 const panel = (split * weighting.options.length + at(weighting)) * k.end + k.value - 1
 const size = cells.data.threshold.length
-const counts = store.data.correct.subarray(panel * size, (panel + 1) * size)
-const accuracy = Float64Array.from(counts, (count) => (100 * count) / scored[split])
+const count = (cell) => store.data.correct[panel * size + cell]
+const accuracy = Float64Array.from({length: size}, (_, cell) => (100 * count(cell)) / scored[split])
 cells.data = {...cells.data, accuracy}
 colors.setv({low: tops[split] - 8, high: tops[split]})
 const best = accuracy.indexOf(Math.max(...accuracy))
@@ -64,14 +64,14 @@ def grid_explorer() -> dict[str, Any]:
     columns = {"threshold": threshold, "exponent": exponent, "accuracy": np.zeros(exponent.shape)}
     cells = ColumnDataSource({name: v.ravel() for name, v in columns.items()}, name="cells")
 
-    colors = LinearColorMapper(palette="Viridis256")
-    plot = figure(height=400, x_range=(0.1, 20.1), y_range=(-0.01, 1.01), name="panel", **STILL)
+    colors = LinearColorMapper(palette="Viridis256", low=tops[0] - 8, high=tops[0])
+    plot = figure(height=440, x_range=(0.1, 20.1), y_range=(-0.01, 1.01), name="panel", **STILL)
     plot.xaxis.axis_label, plot.yaxis.axis_label = "exponent", "threshold"
     paint: Any = {"field": "accuracy", "transform": colors}
     plot.rect("exponent", "threshold", 0.2, 0.02, source=cells, color=paint, line_width=0.5)
     tips = [(name, f"@{name}{{0.00}}") for name in columns]
     plot.add_tools(HoverTool(tooltips=tips))
-    plot.add_layout(ColorBar(color_mapper=colors, title="accuracy (%)", height=10), "below")
+    plot.add_layout(ColorBar(color_mapper=colors, title="accuracy (%)"), "below")
 
     def select(title: str, options: list, value: str) -> Select:
         return Select(title=title, options=options, value=value, **WIDE)
@@ -118,9 +118,8 @@ def map_explorer() -> dict[str, Any]:
     plot.sizing_mode, plot.axis.visible, plot.grid.visible = "scale_width", False, False
     paint = linear_cmap("digit", CLASS_COLORS, -0.5, 9.5)
     plot.scatter("x", "y", size=2, source=sources["points"], fill_color=paint, line_color=None)
-    plot.text(
-        "x", "y", "text", source=sources["names"], anchor="center", background_fill_color="white"
-    )
+    tag = {"background_fill_color": "white", "background_fill_alpha": 0.9, "padding": 2}
+    plot.text("x", "y", "text", source=sources["names"], anchor="center", text_color="black", **tag)
 
     def curve(name: str, title: str, across: str, top: float) -> figure:
         lines = figure(height=210, title=title, x_axis_type="log", x_axis_label=across, **STILL)
@@ -144,8 +143,8 @@ def map_explorer() -> dict[str, Any]:
     return {
         "wide slider": slider,
         "tall map": plot,
-        "row": curve("row", "Mean row of affinities", "neighbor's rank", 0.45),
-        "overlap": curve("overlap", "Neighborhood overlap", "k", 0.6),
+        "affinities": curve("row", "Mean row", "neighbor's rank", 0.45),
+        "overlap": curve("overlap", "Overlap", "k", 0.6),
     }
 
 

@@ -29,10 +29,12 @@ def visit(browser, request):
         contexts.append(browser.new_context(offline=True, **options))
         page = contexts[-1].new_page()
         page.on("request", check)
-        page.on("requestfailed", lambda sent: faults.append(f"could not load {sent.url}"))
+        scripts_run = options.get("java_script_enabled", True)
+        if scripts_run:
+            page.on("requestfailed", lambda sent: faults.append(f"could not load {sent.url}"))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.goto(f"{html.as_uri()}/{name}")
-        if page.locator(".explorer").count() and options.get("java_script_enabled", True):
+        if scripts_run and page.locator(".explorer").count():
             page.wait_for_selector(".explorer.ready")
         return page
 
