@@ -8,6 +8,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection, QuadMesh
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import NullLocator, StrMethodFormatter
 
@@ -19,13 +20,16 @@ CLASS_COLORS = (
     "#ddcc77", "#cc6677", "#882255", "#aa4499", "#999999",
 )  # fmt: skip
 _MOST_NAMED_CLASSES = 30
+_GAMMA_COLORS = LinearSegmentedColormap.from_list(
+    "gamma",
+    [(0, "#7b3294"), (0.25, "#0072b2"), (0.35, "#56b4e9"), (0.499, "#a6d8f5"),
+     (0.501, "#f5d08a"), (0.75, "#e69f00"), (1, "#c43c00")],
+)  # fmt: skip
 
 
 def gamma_color(gamma: float) -> Any:
-    """Return a gamma's color: black for 1, blue for smoothing, red for sharpening."""
-    if gamma < 1:
-        return plt.get_cmap("Blues")(0.45 + 0.55 * (1 - gamma) ** 1.3)
-    return "black" if gamma == 1 else plt.get_cmap("Oranges")(0.4 + 0.55 * min(gamma - 1, 1))
+    """Return a gamma's color: black for 1, blue to purple for smoothing, orange for sharpening."""
+    return "black" if gamma == 1 else _GAMMA_COLORS(gamma / 2)
 
 
 def plot_heatmap(scores: xr.DataArray, ax: Axes | None = None, **options: Any) -> QuadMesh:
@@ -94,23 +98,27 @@ def plot_map(
     if labels is not None:
         classes, codes = np.unique(np.asarray(labels), return_inverse=True)
         style["c"] = np.array(CLASS_COLORS)[codes % len(CLASS_COLORS)]
-        halo = [withStroke(linewidth=3, foreground="white")]
-        for code, name in enumerate(classes if len(classes) <= _MOST_NAMED_CLASSES else []):
-            x, y = np.median(points[codes == code], axis=0)
-            ax.text(
-                x,
-                y,
-                str(name),
-                ha="center",
-                va="center",
-                weight="bold",
-                path_effects=halo,
-                parse_math=False,
-            )
+        if len(classes) <= _MOST_NAMED_CLASSES:
+            _name_classes(ax, points, classes, codes)
     ax.set(xticks=[], yticks=[])
     ax.set_aspect("equal", adjustable="datalim")
     ax.spines[:].set_visible(False)
     return ax.scatter(points[:, 0], points[:, 1], **style | options)
+
+
+def _name_classes(ax: Axes, points: np.ndarray, classes: np.ndarray, codes: np.ndarray) -> None:
+    halo = [withStroke(linewidth=3, foreground="white")]
+    room = 0.05 * np.ptp(points.astype(float), axis=0).max()
+    taken: list[tuple[float, float]] = []
+    for code, name in enumerate(classes):
+        x, y = np.median(points[codes == code], axis=0)
+        for other_x, other_y in taken:
+            if abs(x - other_x) < room and abs(y - other_y) < room:
+                y = other_y + np.copysign(room, y - other_y)  # Or one name would hide the other.
+                break
+        taken.append((x, y))
+        style: dict[str, Any] = {"ha": "center", "va": "center", "weight": "bold"}
+        ax.text(x, y, str(name), path_effects=halo, parse_math=False, **style)
 
 
 def plot_overlap(curves: Mapping[float, Any], ax: Axes | None = None) -> Axes:

@@ -71,6 +71,8 @@ class Search:
 
         No queries means the training rows, each left out of its own lists.
         """
+        if self._is_euclidean:
+            n_jobs = 1  # Its matrix product has threads of its own, and ours would fight them.
         everything = range(len(self.training.X)) if queries is None else queries
         size = min(self._chunk_size(), max(16, -(-len(everything) // effective_n_jobs(n_jobs))))
         slices = [slice(i, min(i + size, len(everything))) for i in range(0, len(everything), size)]
