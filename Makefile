@@ -23,7 +23,7 @@ browser-test: $(READY)
 	$(BIN)/pytest -o addopts= tests/browser
 
 notebooks: $(NOTEBOOKS)
-	$(BIN)/python book/readme_figure.py
+	$(BIN)/python book/copy_figures.py
 
 $(NOTEBOOKS): $(READY)
 	$(BIN)/jupyter nbconvert --execute --inplace --ExecutePreprocessor.record_timing=False \

@@ -14,6 +14,7 @@ class Interval(NamedTuple):
     high: float
 
     def __format__(self, spec: str) -> str:
+        spec = spec.replace(".", "z.")  # No negative zero.
         mean, low, high = (format(value, spec).replace("-", "−") for value in self)
         return f"{mean} ({low} to {high})"
 

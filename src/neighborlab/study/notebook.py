@@ -10,7 +10,6 @@ import xarray as xr
 from cycler import cycler
 from IPython.display import Markdown, display
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 from myst_nb import glue
 
@@ -67,11 +66,9 @@ def table(frame: pd.DataFrame) -> None:
     say("\n".join("| " + " | ".join(row) + " |" for row in rows))
 
 
-def share(name: str, value: str | Figure) -> None:
-    """Offer a result to the book's other pages. A figure is shown here as well."""
-    glue(name, value, display=isinstance(value, Figure))
-    if isinstance(value, Figure):
-        plt.close(value)
+def share(name: str, text: str) -> None:
+    """Offer a result to the book's Markdown pages."""
+    glue(name, text, display=False)
 
 
 def verdict(claim: str, ruling: str, effect: str) -> None:
