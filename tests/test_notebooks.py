@@ -1,5 +1,6 @@
 """The committed notebooks are whole, and the README's example runs."""
 
+import base64
 import re
 from pathlib import Path
 
@@ -23,3 +24,9 @@ def test_the_readme_example_runs():
     exec(code, names)
     assert names["correct"].max() == 868
     assert names["overlap"].shape == (200,)
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("book/figures/*.png")), ids=lambda p: p.stem)
+def test_copied_figures_are_those_of_the_notebooks(path):
+    image = base64.b64encode(path.read_bytes()).decode()
+    assert any(image in notebook.read_text("utf-8") for notebook in ROOT.glob("notebooks/*.ipynb"))

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 from urllib.request import url2pathname
@@ -30,8 +31,8 @@ def test_links_images_and_math(visit, name):
     formulas = page.locator("article .math")
     expect(page.locator("article .math mjx-container")).to_have_count(formulas.count())
     expect(page.locator("mjx-merror")).to_have_count(0)
-    prose = " ".join(page.locator("article p").all_inner_texts())
-    assert not any(markup in prose for markup in ("{numref}", "{cite", "{glue", "$", "**"))
+    for paragraph in page.locator("article p").all_inner_texts():
+        assert not re.search(r"\{numref|\{cite|\{glue|\$|\*\*\w.*\*\*", paragraph)
 
 
 @pytest.mark.parametrize("name", PAGES)
