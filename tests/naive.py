@@ -25,7 +25,7 @@ def distances(X, query, threshold, exponent):
     for row in X.tolist():
         pairs = zip(row, query.tolist(), strict=True)
         gaps = [(abs(mp.mpf(a) - mp.mpf(b)), _ulp(a, b, X.dtype)) for a, b in pairs]
-        counted = sorted(gap for gap, ulp in gaps if gap - 2 * ulp > threshold)
+        counted = sorted(gap for gap, ulp in gaps if gap - 2 * ulp > threshold or threshold == 0)
         if exponent == np.inf:
             result.append(max(counted, default=mp.zero))
         else:

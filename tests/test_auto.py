@@ -41,7 +41,8 @@ def test_text_gaps_and_unseen_categories(form):
     model = AutoKNNClassifier().fit(form(X), y)
     assert model.score(form(new), truth) > 0.95
     new["job"] = "pilot"
-    assert (model.predict(form(new))[new.income.isna()] == "yes").mean() > 0.9
+    with pytest.warns(UserWarning, match="No value of column .* 'pilot'"):
+        assert (model.predict(form(new))[new.income.isna()] == "yes").mean() > 0.9
 
 
 def test_a_category_stays_the_same_when_a_gap_makes_it_a_float():
@@ -51,16 +52,39 @@ def test_a_category_stays_the_same_when_a_gap_makes_it_a_float():
 
 
 @pytest.mark.parametrize(
-    ("column", "message"),
+    "change",
     [
-        ([*map(str, range(29)), "unknown"], "'a' holds numbers, but also text.*unknown"),
-        (pd.date_range("2020", periods=30), "'a' is of type datetime"),
-        ([np.inf, *range(29)], "infinity, first in row 0"),
+        {"n_best": 0},
+        {"weightings": ("linar",)},
+        {"recipes": ()},
+        {"recipes": (Recipe("standardized", "plain", "cosin"),)},
+        {"recipes": (Recipe("scaled", "plain", 2),)},
+        {"local_scalings": (-1,)},
     ],
 )
-def test_a_bad_column_is_named(column, message):
-    with pytest.raises(ValueError, match=message):
-        AutoKNNClassifier().fit(pd.DataFrame({"a": column}), [0, 1] * 15)
+def test_bad_choices_are_named(change):
+    with pytest.raises(ValueError, match=next(iter(change)).rstrip("s")):
+        AutoKNNClassifier(choices=Choices(**change)).fit(*load_wine(return_X_y=True))
+
+
+@pytest.mark.parametrize("scoring", ["accuracy", "balanced_accuracy", "neg_log_loss"])
+def test_no_class_is_ruled_out(scoring):
+    X, y = load_wine(return_X_y=True)
+    proba = AutoKNNClassifier(scoring).fit(X, y).predict_proba(X)
+    assert proba.min() > 0
+    np.testing.assert_allclose(proba.sum(axis=1), 1)
+
+
+def test_the_model_that_is_scored_is_the_model_that_is_fitted():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(700, 100)) * rng.uniform(0.7, 1.3, (700, 1)), rng.integers(2, size=700)
+    choices = Choices((Recipe("as given", "plain", 2),), (10,), ("linear",), 1)
+    train, test = np.arange(600), np.arange(600, 700)
+    arena, judge = Arena(X, y, [(train, test)], 600, 100), Judge("accuracy", np.full(2, 0.5))
+    (trial,) = arena.try_recipe(choices.recipes[0], 100, [10], ["linear"], judge)
+    (member,) = AutoKNNClassifier(choices=choices).fit(X[train], y[train])._members
+    member.model.set_params(n_neighbors=trial.k)
+    np.testing.assert_allclose(member.vote(X[test], 1), trial.totals, atol=1e-9)
 
 
 def test_an_unknown_scoring_is_named():
@@ -99,7 +123,8 @@ def test_big_endian_numbers():
 def test_copies_groups_and_row_order():
     assert AutoKNNClassifier().fit(*doubled_noise()).best_score_ < 0.68
     X, y, groups = subjects()
-    assert AutoKNNClassifier().fit(X, y).best_score_ == 1
+    with pytest.warns(UserWarning, match="repeated measurements"):
+        assert AutoKNNClassifier().fit(X, y).best_score_ == 1
     for cv in (None, 4):
         assert AutoKNNClassifier(cv=cv).fit(X, y, groups).best_score_ < 0.6
     (X, y), shuffled = survey(0), np.random.default_rng(0).permutation(1000)
@@ -148,8 +173,11 @@ def test_a_large_table_is_sampled_for_choosing_and_whole_for_voting(cv, monkeypa
     assert {member.model.n_samples_fit_ for member in model._members} == {178}
 
 
-def test_on_dask(on_dask):
-    X, y = load_wine(return_X_y=True)
-    with on_dask():
+def test_on_dask_the_rows_are_sent_once_for_each_round(on_dask, monkeypatch):
+    (X, y), sent = load_wine(return_X_y=True), []
+    with on_dask() as client:
+        scatter = client.scatter
+        monkeypatch.setattr(client, "scatter", lambda x, **kw: sent.append(x) or scatter(x, **kw))
         found = AutoKNNClassifier().fit(X, y)
+    assert 1 <= sum(isinstance(item, Arena) for item in sent) <= 2
     assert found.summary_ == AutoKNNClassifier().fit(X, y).summary_

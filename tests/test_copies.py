@@ -1,11 +1,14 @@
 """Copies do not vouch for their originals, honest repeats count, and row order decides nothing."""
 
-import numpy as np
-import pandas as pd
-import pytest
-from sklearn.model_selection import KFold
+import warnings
+from functools import partial
 
-from neighborlab import ThresholdedKNNClassifierCV, sweep
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.model_selection import KFold, TimeSeriesSplit
+
+from neighborlab import AutoKNNClassifier, ThresholdedKNNClassifierCV, sweep
 from neighborlab.comparison import nested_comparison
 from neighborlab.knn.copies import find_originals
 
@@ -77,12 +80,52 @@ def cases():
     yield "a rule without noise", bits[:, :3], bits[:, 0] ^ bits[:, 1], 1000
     yield "one-hot", np.eye(10)[town % 10], town % 2, 1000
     yield "towns by their coordinates", rng.normal(size=(100, 2))[town], noisy, 1000
-    yield "text and gaps", pd.DataFrame({"a": np.array(["x", None])[bits[:, 0]]}), labels, 1000
+    yield "gaps", np.array([[1, np.nan]]).T[bits[:, 0]], labels, 1000
 
 
 @pytest.mark.parametrize(("X", "y", "expected"), [pytest.param(*c[1:], id=c[0]) for c in cases()])
 def test_copies_are_told_from_honest_repeats(X, y, expected):
-    rows, place = find_originals(X, y)
+    rows, copies, place = find_originals(X, y)
+    assert sorted([*rows, *copies]) == list(range(len(y)))
     assert len(rows) == expected
     assert np.array_equal(y[rows][place], y)
-    assert pd.DataFrame(np.asarray(X)[rows][place]).equals(pd.DataFrame(np.asarray(X)))
+    assert np.array_equal(X[rows][place], X, equal_nan=True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("tuner", "form"),
+    [
+        (AutoKNNClassifier, "measurements"),
+        (AutoKNNClassifier, "states"),
+        (ThresholdedKNNClassifierCV, "measurements"),
+    ],
+)
+def test_the_final_model_learns_from_every_row(tuner, seed, form):
+    rng = np.random.default_rng(seed)
+    distinct = rng.normal(size=(40, 5))
+    if form == "states":
+        distinct = np.array([[f"state {i}"] for i in range(50)])
+    labels = rng.integers(3, size=len(distinct))
+    train, test = rng.integers(len(distinct), size=(2, 1000))
+    model = tuner().fit(distinct[train], labels[train])
+    assert model.score(distinct[test], labels[test]) == 1
+    assert model.best_score_ < 0.7
+
+
+def random_walk():
+    rng = np.random.default_rng(0)
+    return rng.normal(size=(900, 5)).cumsum(axis=0), rng.integers(2, size=30).repeat(30)
+
+
+@pytest.mark.parametrize("tuner", [AutoKNNClassifier, partial(ThresholdedKNNClassifierCV, **GRID)])
+def test_a_series_gets_a_warning_unless_it_is_split_with_care(tuner):
+    X, y = random_walk()
+    with pytest.warns(UserWarning, match="time series.*groups.*TimeSeriesSplit"):
+        tuner().fit(X, y)
+    flowers, species = load_iris(return_X_y=True)
+    by_length = np.lexsort((flowers[:, 0], species))
+    with warnings.catch_warnings(action="error"):
+        tuner().fit(X, y, groups=np.arange(900) // 90)
+        tuner(cv=TimeSeriesSplit(3)).fit(X, y)
+        tuner().fit(flowers[by_length], species[by_length])

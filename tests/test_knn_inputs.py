@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from neighborlab import WEIGHTINGS, ThresholdedKNNClassifier, sweep
+from neighborlab import WEIGHTINGS, NeighborSearch, ThresholdedKNNClassifier, sweep
 from neighborlab.search.lattice import snap
 
 GRID = {"thresholds": [0, 0.2], "exponents": [0.5, 20], "ks": [1, 6]}
@@ -50,6 +50,26 @@ def test_a_difference_equal_to_the_threshold_is_ignored():
     for X in (np.array([[0], [51], [52], [255]]) / 255, np.array([[0.1], [0.3], [0.31], [np.pi]])):
         model = ThresholdedKNNClassifier(3, threshold=0.2).fit(X, [0, 1, 2, 3])
         assert (model.kneighbors(X[:1])[0] > 0).tolist() == [[False, False, True]]
+
+
+@pytest.mark.parametrize("n", [3, 200, 600])
+@pytest.mark.parametrize("exponent", [1, 2, 7.3, np.inf])
+def test_threshold_zero_ignores_no_difference(n, exponent):
+    X, middle = (1e7 + np.arange(n, dtype=np.float32))[:, None], n // 2
+    distances, rows = NeighborSearch(X).kneighbors(X[[middle]], 3, 0, exponent)
+    assert rows.tolist() == [[middle, middle - 1, middle + 1]]
+    np.testing.assert_allclose(distances, [[0, 1, 1]])
+    grid = {"thresholds": [0, 5], "exponents": [exponent], "ks": 1}
+    assert (sweep(X, range(n), X, range(n), **grid).sel(threshold=0) == n).all()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_few_rows_of_half_precision_are_not_snapped_to_levels(seed):
+    X, queries = np.random.default_rng(seed).random((2, 3, 1 + seed % 2)).astype(np.float16)
+    found = NeighborSearch(X).kneighbors(queries, 3)
+    np.testing.assert_allclose(
+        found, NeighborSearch(X.astype(float)).kneighbors(queries.astype(float), 3)
+    )
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,10 @@ def table(**columns: Any) -> str:
     return pd.DataFrame({"x": 0.5, "kind": "a"} | columns).to_csv(index=False)
 
 
+def texts(column: pd.Series) -> list[str]:
+    return column.astype(object).tolist()
+
+
 def draw(high: int, size: int) -> np.ndarray:
     return np.random.default_rng(0).integers(high, size=size)
 
@@ -44,6 +48,11 @@ def draw(high: int, size: int) -> np.ndarray:
         "\ufeff" + CLEAN,
         "\n" + CLEAN,
         "\r\n,,\r\n" + CLEAN,
+        "My flowers\n" + CLEAN,
+        "My flowers,,\n,,\n" + CLEAN,
+        "Flowers, 2024\n" + CLEAN,
+        "# Measured in May, June, July, August\n#by hand\n" + CLEAN,
+        "Flowers\nfrom Kew\nin cm\nall fresh\nall red\n" + EUROPEAN,
         ("\n" + CLEAN).replace("\n", "\r"),
         EUROPEAN,
         EUROPEAN.replace(";", "\t"),
@@ -75,8 +84,20 @@ def test_a_compressed_file_is_read(tmp_path: Path) -> None:
         ("a;b,c\n1,2\n", {"a;b": [1], "c": [2]}),
         ('"a\nb";c\n1;2\n', {"a\nb": [1], "c": [2]}),
         ("petal length\n1.5\n2\n", {"petal length": [1.5, 2]}),
+        ("# of rooms,b\n1,2\n", {"# of rooms": [1], "b": [2]}),
+        ('a,b\n"2,492.21",$5\n3,-$6.50\n', {"a": [2492.21, 3], "b": [5, -6.5]}),
+        ("a;b\n2.492,21;81%\n1.200;7,5 %\n", {"a": [2492.21, 1200], "b": [81, 7.5]}),
+        ("a;b\n2\xa0492,21;(5)\n3;\u22126\n", {"a": [2492.21, 3], "b": [-5, -6]}),
+        ("a,b\n0.5-,\uff11\uff0e\uff15\n", {"a": [-0.5], "b": [1.5]}),
+        ("a;b\n950;2,5\n1.200;3\n", {"a": [950, 1200], "b": [2.5, 3]}),
+        ('a,b\n950,"2,5"\n1.200,3\n', {"a": [950, 1200], "b": [2.5, 3]}),
+        ('a,b\n950,2.5\n"1,200",3\n', {"a": [950, 1200], "b": [2.5, 3]}),
+        ("a\n" + '950\n"1,200"\n' * 10, {"a": [950, 1200] * 10}),
+        ("a;b\n0.5;1.200\n", {"a": [0.5], "b": [1.2]}),
+        ("a,b\n#DIV/0!,1\n2,#REF!\n", {"a": [np.nan, 2], "b": [1, np.nan]}),
+        ("a,b\n1,\n", {"a": [1], "b": [np.nan]}),
         ("0,1\n5,7\n", {"0": [5], "1": [7]}),
-        ("a;b\n1,234;2\n", {"a": [1.234], "b": [2]}),
+        ("a;b\n" + "1,234;2\n" * 20, {"a": [1.234] * 20, "b": [2] * 20}),
         ("a;b\n" + "1;2\n" * 200 + "1,5;2\n", {"a": [1] * 200 + [1.5], "b": [2] * 201}),
         ("a,b\nTrue,FALSE\nFalse,TRUE\n", {"a": [1, 0], "b": [0, 1]}),
         ("a,b\nTrue,1\n,2\nFalse ,?\n", {"a": [1, np.nan, 0], "b": [1, 2, np.nan]}),
@@ -120,6 +141,11 @@ def test_ignored_columns_are_not_judged(tmp_path: Path) -> None:
         (["1", "1.0", "other"], ["1", "1", "other"]),
         (["K\xf6ln", "Ko\u0308ln"], ["K\xf6ln", "K\xf6ln"]),
         (["True", "False"], ["True", "False"]),
+        (["007", "07", "120"], ["007", "07", "120"]),
+        (["01", "02"], [1, 2]),
+        (["1", "1,1", "1,10"], ["1", "1,1", "1,10"]),
+        (["10%", "20%"], ["10%", "20%"]),
+        ([f"${i}.5" for i in range(30)], [i + 0.5 for i in range(30)]),
         (["a", "A", "None"], ["a", "A", "None"]),
         ([str(10**17), str(10**17 + 1)], [str(10**17), str(10**17 + 1)]),
         (list(range(1000, 1300)) * 3, list(range(1000, 1300)) * 3),
@@ -133,71 +159,81 @@ def test_labels(tmp_path: Path, labels: list[Any], expected: list[Any]) -> None:
 
 
 @pytest.mark.parametrize(
-    "values",
-    [draw(80, 200), draw(200, 200), draw(10**6, 200), draw(30, 12), np.arange(0, 500, 5)],
+    "cells",
+    [
+        ["2024-03-05", "2024-11-23"],
+        ["2024/03/05", "2024/11/23"],
+        ["05.03.2024", "23.11.2024"],
+        ["3/5/24", "11/23/24"],
+        ["05/03/2024 00:00", "23/11/2024"],
+        ["5 Mar 2024", "23 Nov 2024"],
+        ["March 5, 2024", "November 23, 2024"],
+        ["05-Mar-24", "23-Nov-24"],
+        ["2024-03-05T01:00:00+01:00", "2024-11-23T00:00:00Z"],
+    ],
 )
-def test_whole_measurements_are_not_identifiers(tmp_path: Path, values: np.ndarray) -> None:
-    assert read(tmp_path, table(paid=values))[0]["paid"].tolist() == values.tolist()
+def test_dates(tmp_path: Path, cells: list[str]) -> None:
+    found = read(tmp_path, table(when=[*cells, None]))[0]["when"]
+    assert found.tolist() == [pd.Timestamp(2024, 3, 5), pd.Timestamp(2024, 11, 23), pd.NaT]
 
 
 @pytest.mark.parametrize(
-    "columns",
+    "cells",
     [
-        {"n": range(10)},
-        {"n": [*range(5), *range(6, 13)]},
-        {"n": [*range(5), None, *range(6, 13)]},
-        {"n": [*range(50), *range(9000, 9050)]},
-        {"n": [*range(100), 7]},
-        {"n": np.random.default_rng(0).permutation(200)},
-        {"n": np.random.default_rng(0).permutation(600)[:200]},
-        {"patient_id": draw(10**6, 20)},
+        ["0", "1", "2", "3+"],
+        ["2", "3", "4", "5more"],
+        ["007", "07", "120"],
+        ["1", "1,3", "1,10", "1,1"],
+        [str(10**17), str(10**17 + 1)],
+        [f"town {i}" for i in range(301)],
     ],
 )
-def test_identifiers_are_named(tmp_path: Path, columns: dict[str, Any]) -> None:
-    with pytest.raises(ValueError, match=f"'{next(iter(columns))}' only numbers the rows"):
-        read(tmp_path, table(**columns))
+def test_different_codes_stay_different(tmp_path: Path, cells: list[str]) -> None:
+    found = read(tmp_path, table(code=cells * 3))[0]["code"]
+    assert found.dtype == "category" and texts(found) == cells * 3
+
+
+def test_a_code_far_down_a_file_keeps_its_zeros(tmp_path: Path) -> None:
+    cells = ["7"] * 300_000 + ["007", "7", "A"]
+    assert texts(read(tmp_path, table(code=cells))[0]["code"]) == cells
+    assert texts(read(tmp_path, table(code=cells[:-1]))[0]["code"]) == cells[:-1]
+
+
+def test_what_a_file_cannot_settle_stays_text_with_one_warning(tmp_path: Path) -> None:
+    text = "rent;when;kind\n950;03/04/2024;a\n1.200;05/04/2024;b\n"
+    with pytest.warns(UserWarning, match=r"(?s)'rent': '1.200'.*'when': day and month"):
+        X, _ = read(tmp_path, text)
+    assert X.to_dict("list") == {"rent": ["950", "1.200"], "when": ["03/04/2024", "05/04/2024"]}
+
+
+def test_reading_does_not_judge(tmp_path: Path) -> None:
+    names = [f"N{i}" for i in range(30)]
+    X, _ = read(tmp_path, table(id=range(30), name=names, empty="", dose=[*range(29), "lost"]))
+    assert X["id"].tolist() == list(range(30)) and texts(X["name"]) == names
+    assert X["empty"].isna().all() and X["dose"].iloc[-1] == "lost"
 
 
 REFUSED: list[tuple[str | bytes, str | None, str]] = [
-    ("My flowers\n" + CLEAN, "kind", "title"),
-    ("My flowers,,\n" + CLEAN, "kind", "title"),
-    ("Flowers\n1,2\n3,4\n", None, "title"),
+    ("Flowers\n1,2\n3,4\n", None, "column names"),
     ("1.5,2\n3,4\n5,6\n", None, "column names"),
     ("1,5;2\n3;4\n5;6\n", None, "column names"),
     ("1.5,a\n3,a\n5,b\n", None, "column names"),
-    ("a,,b\n1,2,3\n", None, "Column 2 has no name"),
+    ("a,,b\n1,2,3\n", None, "column 2 has no name"),
     ("a,kind\n", "kind", "no rows"),
     ("", None, "not a table"),
     (CLEAN.encode("utf-16"), "kind", "UTF-8"),
     (CLEAN, "knid", "Did you mean 'kind'"),
     (CLEAN.replace("width", "kind"), "kind", "Two columns"),
-    (CLEAN.replace(".", ","), "kind", "line 2.*decimal comma"),
-    ("a,b\n\n1,2,3\n4,5,6\n", None, "line 3"),
-    (EUROPEAN.replace("4,25", "1.234"), "kind", "'width', row 3: '1.234' is ambiguous.*'1,5'"),
-    ("a;b\n1.234;2,5\n2.345;3\n", None, "'a', row 2: '1.234' is ambiguous"),
-    ("a;kind\n1.234;2,5\n", "kind", "'a', row 2: '1.234' is ambiguous.*'kind'"),
-    ("a;b\n1.200,25;2,5\n", None, "'a', row 2: '1.200,25'.*thousands"),
-    ("a\tb\n1,234\t2\n1,234\t3\n", None, "'a', row 2: '1,234'.*thousands"),
-    (table(price=["$5", "$6"] * 9), "kind", r"'price', row 2: '\$5'"),
-    (CLEAN.replace("4.25", "lost"), "kind", "'width', row 3: 'lost' is not a number"),
-    (CLEAN.replace("4.25", "inf"), "kind", "'width', row 3: 'inf'"),
-    (CLEAN.replace("4.25", "True"), "kind", "'width', row 3: 'True'"),
-    (table(flag=[0, 1] * 9 + ["no"]), "kind", "'flag', row 20: 'no'"),
-    (table(dose=["low"] * 20 + [1.5, 2.5]), "kind", "'dose', row 2: 'low'"),
-    ('\n\na,b\n1,"x\ny"\n\n\n2,x\noops,x\n', None, "'a', row 8: 'oops'"),
-    ("a,b\n" + "1,2\n" * 300_000 + "3,oops\n", None, "'b', row 300002: 'oops'"),
-    (table(empty=["", ""]), "kind", "'empty' has only empty cells"),
-    (table(name=["Ann", "Bo", "Cy"]), "kind", "'name' looks like names.*'Ann' in row 2"),
-    (table(name=[f"N{i}" for i in range(400)] * 3), "kind", "'name' looks like names"),
-    (table(note=[""] * 50 + ["call back"]), "kind", "'note' looks like.*row 52"),
-    (table(note=["ok"] * 170 + [f"see {i}" for i in range(30)]), "kind", "'note' looks like"),
+    (CLEAN.replace(".", ","), "kind", "row 2.*decimal comma"),
+    ("a,b\n\n1,2,3\n4,5,6\n", None, "column names"),
+    ("a,b\n1,2,3\n4,5,6\n", None, "row 2: .* and this row 3"),
+    ("a,b,c\n1,2,3\n\n4,5\n6,7,8\n", None, "row 4: .* and this row 2"),
+    ('\n\na,b\n1,"x\ny"\n\n\n2,x\n3\n', None, "row 8: .* and this row 1"),
+    ('a,b,c\n1,x,2\n3,"y,4\n5,z",6\n7,x,8\n', None, "row 3: a quotation mark"),
+    ('a,b,c\n1,x,2\n3,"y,4\n5,z,6\n', None, "row 3: .* quotation mark"),
     (table(kind=[0, 1, "NA", 1, "?", ""]), "kind", r"3 missing.*4 \('NA'\).*6 \('\?'\).*7 \(''"),
     ("a,kind\n1,b\nNA,NA\n", "kind", "missing label.*row 3"),
     (CLEAN.replace("b c", "none"), "kind", "only in case"),
-    (table(kind=100 + np.arange(200) % 119), "kind", "quantity.*119 different numbers in 200"),
-    (table(kind=draw(150, 400) * 1000), "kind", "quantity"),
-    (table(kind=draw(40, 1000) / 10), "kind", "quantity"),
-    (table(kind=[f"${i}.99" for i in draw(150, 200)]), "kind", "quantity"),
 ]
 
 
@@ -214,3 +250,13 @@ def test_groups_line_up_with_the_rows(tmp_path):
     path.write_text("x,who\n1,007\n\n5,ann\n2,007\n")
     assert read_groups(path, "who").tolist() == ["007", "ann", "007"]
     assert len(read_table(path, ignore=["who"])[0]) == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(b"", "not a table"), (b"x,who\n1,a\n2\n", "row 3"), (b"x,who\n1,K\xf6ln\n", "UTF-8")],
+)
+def test_groups_get_the_same_messages(tmp_path, content, message):
+    (path := tmp_path / "table.csv").write_bytes(content)
+    with pytest.raises(ValueError, match=message):
+        read_groups(path, "who")

@@ -6,6 +6,7 @@ from sklearn.datasets import load_wine
 from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
 
 from neighborlab import ThresholdedKNNClassifier, ThresholdedKNNClassifierCV, choose_setting, sweep
+from neighborlab._checks import is_quantity
 from neighborlab.comparison import nested_comparison
 from neighborlab.intervals import mean_interval
 
@@ -40,7 +41,8 @@ def test_any_splitter_scores_as_scikit_learn_does(cv):
 @pytest.mark.parametrize("cv", [None, 4])
 def test_groups_never_leak_under_the_default_splits(cv):
     X, y, groups = subjects()
-    assert ThresholdedKNNClassifierCV(**GRID).fit(X, y).best_score_ == 1
+    with pytest.warns(UserWarning, match="repeated measurements"):
+        assert ThresholdedKNNClassifierCV(**GRID).fit(X, y).best_score_ == 1
     assert ThresholdedKNNClassifierCV(**GRID, cv=cv).fit(X, y, groups).best_score_ < 0.6
 
 
@@ -102,3 +104,23 @@ def test_nested_comparison_finds_nothing_where_there_is_nothing():
     table = nested_comparison(X, y, groups=groups, n_splits=3, progress=False)
     assert table.accuracy.max() < 0.5 and table.within_noise.all()
     assert len(nested_comparison(X[::25], [0, 0, 1, 1], progress=False)) == 10
+
+
+def test_folds_of_groups_keep_the_classes_balanced():
+    X, y = load_wine(return_X_y=True)
+    table = nested_comparison(X[:, :2], y, groups=np.arange(178) // 3, progress=False)
+    assert table.accuracy["plain", "majority"] == pytest.approx(71 / 178)
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (1000 * (np.arange(150) % 22), False),
+        ([*np.arange(196) % 26 + 100, 126, 127, 128, 129], False),
+        (np.random.default_rng(0).integers(5000, 5300, size=1500), False),
+        (100 + np.arange(200) % 119, True),
+        (np.random.default_rng(0).integers(150, size=400) * 1000, True),
+    ],
+)
+def test_numbered_classes_are_told_from_a_quantity(labels, expected):
+    assert is_quantity(np.array(labels)) == expected

@@ -12,16 +12,20 @@ jobs:
   build:
     runs-on: ubuntu-latest
     timeout-minutes: 60
+    strategy:
+      matrix:
+        python: ["3.11", "3.14"] # The oldest and the newest, which get different pins.
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: ${{ matrix.python }}
           cache: pip
       - run: bash .ci/run
         env:
           CHROMIUM: google-chrome # The runner has it already.
       - uses: actions/upload-pages-artifact@v5
+        if: matrix.python == '3.11'
         with:
           path: _build/html
 

@@ -1,12 +1,15 @@
 """Input checks for every public function. Compiled code runs only on what has passed them."""
 
+from collections import Counter
 from collections.abc import Hashable
 from numbers import Integral, Real
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
+from narwhals.dependencies import is_into_dataframe
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 from sklearn.utils.validation import column_or_1d
@@ -40,6 +43,7 @@ def check_size(X: object, name: str) -> None:
 def check_table(X: ArrayLike, name: str, *, min_rows: int = 1, densify: bool = False) -> np.ndarray:
     """Return `X` as a finite, numeric 2-D array. The dtype is kept, since it sets the precision."""
     check_size(X, name)
+    column_names(X)  # Refuses a name that comes twice.
     if densify and sp.issparse(X):
         X = sp.csr_array(X).toarray()
     try:
@@ -57,7 +61,7 @@ def check_table(X: ArrayLike, name: str, *, min_rows: int = 1, densify: bool = F
 
 def unmasked(values: ArrayLike) -> ArrayLike:
     """Turn masked values into NaN. Libraries would use what lies under the mask."""
-    if not np.ma.is_masked(values):
+    if not (isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values)):
         return values
     dtype = float if np.asarray(values).dtype.kind in "biuf" else object
     return np.where(np.ma.getmask(values), np.nan, np.asarray(values, dtype))
@@ -105,13 +109,15 @@ def check_column(values: ArrayLike, name: str, n_rows: int) -> np.ndarray:
 
 
 def is_quantity(y: np.ndarray) -> bool:
-    """Tell prices and measurements from numbered classes, which repeat or count up from 0 or 1."""
+    """Tell prices and measurements from numbered classes, which are few or repeat."""
     counts = pd.Series(y).value_counts()
     if len(counts) > max(10, len(y) / 2):
         return True
-    if y.dtype.kind not in "iuf":
+    if (y % 1).any():
         return len(counts) > 20
-    return bool(20 < len(counts) < y.max() and (counts == 1).mean() > 0.1)
+    # Many classes, some of them with one row, still count if their numbers follow one another.
+    is_scattered = len(counts) < 0.95 * (float(y.max()) - float(y.min()))
+    return bool(len(counts) > 50 and is_scattered and (counts == 1).mean() > 0.1)
 
 
 def check_mappable(data: ArrayLike, name: str = "data") -> np.ndarray:
@@ -125,8 +131,12 @@ def check_mappable(data: ArrayLike, name: str = "data") -> np.ndarray:
 
 
 def column_names(X: object) -> list[Hashable] | None:
-    """Return a DataFrame's column names, or None for an array."""
-    return list(X.columns) if hasattr(X, "columns") else None
+    """Return a DataFrame's column names, which must differ, or None for an array."""
+    if not isinstance(X, pd.DataFrame):
+        return nw.from_native(X, eager_only=True).columns if is_into_dataframe(X) else None
+    if not X.columns.is_unique:
+        raise ValueError(f"Two columns are named {Counter(X.columns).most_common(1)[0][0]!r}.")
+    return X.columns.tolist()
 
 
 def check_queries(

@@ -5,16 +5,18 @@ import warnings
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold
-from sklearn.preprocessing import StandardScaler, normalize
+from sklearn.model_selection import KFold, StratifiedKFold
+from sklearn.preprocessing import normalize
 from tqdm import tqdm
 
 from ._checks import check_count
 from .intervals import mean_interval
-from .knn import columns
 from .knn.auto import AutoKNNClassifier
-from .knn.folds import TuningRows
+from .knn.folds import TuningRows, group_splits
 from .knn.tuning import ThresholdedKNNClassifierCV
+from .tables.encoding import Encoder
+from .tables.frames import as_frame
+from .tables.schema import Schema
 
 MODELS = ("thresholded", "Euclidean", "cosine", "auto", "majority")
 
@@ -35,7 +37,7 @@ def nested_comparison(
     """Estimate the accuracy of four tuned k-NN models on rows that their tuning never saw.
 
     In each outer fold, scaling and tuning use the training rows alone. :ref:`Copied rows <copies>`
-    are set aside first.
+    are set aside first, and so are :ref:`columns of names or identifiers <columns>`.
 
     Parameters
     ----------
@@ -68,22 +70,20 @@ def nested_comparison(
     """
     if leader not in MODELS:
         raise ValueError(f"leader must be one of {MODELS}, got {leader!r}.")
-    frame = columns.as_frame(X)
-    frame = columns.parse(frame, columns.find_text(frame))
-    rows = TuningRows(frame, y, groups)
-    frame, y, groups, classes = frame.iloc[rows.kept], rows.labels, rows.groups, rows.classes
+    schema, values = Schema.learn(as_frame(X))
+    rows = TuningRows(values, y, groups, cv=None)
+    values, y, groups, classes = values[rows.kept], rows.labels, rows.groups, rows.classes
     if len(y) < 4 or len(classes) < 2 or len(classes) == len(y):
         raise ValueError(f"y has {len(classes)} class(es) in {len(y)} rows: too few to learn from.")
-    splits = _outer_splits(frame, y, groups, check_count(n_splits, "n_splits"), random_state)
+    splits = _outer_splits(y, groups, check_count(n_splits, "n_splits"), random_state)
     right = {name: np.zeros(len(y)) for name in MODELS}
     jobs = [(name, *split) for split in splits for name in MODELS]
     for name, train, test in tqdm(jobs, desc="nested folds", disable=not progress):
         # As text, since among few rows many numbered classes would look like a quantity.
         labels = np.char.zfill(y.astype(str), 9)
-        training = frame.iloc[train], labels[train], None if groups is None else groups[train]
-        right[name][test] = (
-            _predict(name, *training, frame.iloc[test], scale, scoring) == labels[test]
-        )
+        training = values[train], labels[train], None if groups is None else groups[train]
+        found = _predict(name, *training, values[test], schema.is_category, scale, scoring)
+        right[name][test] = found == labels[test]
 
     # Weighting rows, not averaging folds, keeps a class that is missing from a fold in the score.
     per_class = 1 / np.bincount(y)[y]
@@ -104,27 +104,26 @@ def nested_comparison(
 
 def _predict(
     name: str,
-    X: pd.DataFrame,
+    X: np.ndarray,
     y: np.ndarray,
     groups: np.ndarray | None,
-    queries: pd.DataFrame,
+    queries: np.ndarray,
+    is_category: np.ndarray,
     scale: bool,
     scoring: str,
 ) -> np.ndarray:
     if name == "majority":
         return np.repeat(pd.Series(y).mode()[0], len(queries))
     if name == "auto":
-        text = dict.fromkeys(X.select_dtypes(exclude="number"), "category")
-        return (
-            AutoKNNClassifier(scoring, progress=False)
-            .fit(X.astype(text), y, groups)
-            .predict(queries)
-        )
-    encoder = columns.Encoder(X)
+        types = dict.fromkeys(np.flatnonzero(is_category), "category")
+        frame, new_frame = (pd.DataFrame(rows).astype(types) for rows in (X, queries))
+        model = AutoKNNClassifier(scoring, progress=False).fit(frame, y, groups)
+        with warnings.catch_warnings(
+            action="ignore", category=UserWarning
+        ):  # Of unseen categories.
+            return model.predict(new_frame)
+    encoder = Encoder(X, is_category, standardize=scale)
     rows, new = encoder.transform(X), encoder.transform(queries)
-    if scale and (n := encoder.n_numbers):
-        scaler = StandardScaler().fit(rows[:, :n])
-        rows[:, :n], new[:, :n] = scaler.transform(rows[:, :n]), scaler.transform(new[:, :n])
     if name == "cosine":
         rows, new = normalize(rows), normalize(new)
     grid = () if name == "thresholded" else ([0], [2])
@@ -132,15 +131,16 @@ def _predict(
 
 
 def _outer_splits(
-    X: pd.DataFrame, y: np.ndarray, groups: np.ndarray | None, n_splits: int, random_state: int
+    y: np.ndarray, groups: np.ndarray | None, n_splits: int, random_state: int
 ) -> list[tuple[np.ndarray, np.ndarray]]:
-    shuffled = {"shuffle": True, "random_state": random_state}
     if groups is not None:
         n_groups = len(np.unique(groups))
         if n_groups < 3:
             raise ValueError(f"groups must hold at least 3 groups, got {n_groups}.")
-        return list(GroupKFold(min(n_splits, n_groups), **shuffled).split(X, y, groups))
+        return group_splits(y, groups, min(n_splits, n_groups), random_state)
     splitter = StratifiedKFold if np.bincount(y).max() >= n_splits else KFold
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # Rare classes are allowed for above.
-        return list(splitter(min(n_splits, len(y)), **shuffled).split(X, y))
+        return list(
+            splitter(min(n_splits, len(y)), shuffle=True, random_state=random_state).split(y, y)
+        )

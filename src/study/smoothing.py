@@ -106,4 +106,6 @@ def _rival_affinities(
         return GammaSmoothedPerplexityNN(knn_index=index, perplexity=perplexity)
     if family == "gamma":
         return atlas.affinities(*values)
+    if family not in ("perplexity", "exaggeration"):
+        raise ValueError(f"There is no rival {family!r}.")
     return atlas.affinities(values[0] if family == "perplexity" else DEFAULT["perplexity"], gamma=1)

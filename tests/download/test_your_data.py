@@ -29,12 +29,16 @@ def test_after_pip_install_and_a_kernel(tmp_path):
         grape=np.array(["*Barolo*", "Grignolino", "<Barbera>"])[y], cask=rows // 2, id=rows
     )
     X = X.assign(cellar=pd.Series(["north", "south", None] * 60), hue=X.hue.mask(rows % 9 == 0))
+    X = X.assign(
+        bottled=pd.date_range("2020", periods=50).strftime("%d.%m.%Y")[rows * 7 % 50],
+        taster=[f"taster {row}" for row in rows],
+    )
     X.to_csv(folder / "wine.csv", sep=";", decimal=",", index=False)
 
     notebook = nbformat.read(ROOT / "_build/html/_sources/notebooks/your_data.ipynb", 4)
     assert ".ipynb)" not in json.dumps(notebook) and ".md)" not in json.dumps(notebook)
     first = next(cell for cell in notebook.cells if cell.cell_type == "code")
-    first.source += '\nCSV_PATH, LABEL, IGNORE, GROUPS = "wine.csv", "grape", ["id"], "cask"'
+    first.source += '\nCSV_PATH, LABEL, IGNORE, GROUPS = "wine.csv", "grape", [], "cask"'
     check = (
         "import importlib.util as u\nassert not (u.find_spec('study') or u.find_spec('myst_nb'))"
     )
@@ -48,5 +52,6 @@ def test_after_pip_install_and_a_kernel(tmp_path):
     outputs = json.dumps(
         [c.get("outputs") for c in nbformat.read(folder / "your_data.ipynb", 4).cells]
     )
-    assert "178 rows, 14 columns" in outputs and "&lt;Barbera&gt;" in outputs
+    assert "178 rows, 17 columns" in outputs and "&lt;Barbera&gt;" in outputs
+    assert "'id' is left out" in outputs and "'taster' is left out" in outputs
     assert outputs.count('"image/png":') == 2

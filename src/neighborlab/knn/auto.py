@@ -12,7 +12,9 @@ from sklearn.utils import Tags
 from tqdm import tqdm
 
 from .._parallel import spread
-from . import columns
+from ..tables.encoding import Encoder
+from ..tables.frames import as_frame
+from ..tables.schema import Schema
 from .base import Classifier
 from .classifier import ThresholdedKNNClassifier
 from .folds import Splits, TuningRows
@@ -41,11 +43,24 @@ class Member(NamedTuple):
         return copy(self.model).set_params(n_jobs=n_jobs).predict_proba(rows)
 
 
+class _Training(NamedTuple):
+    """All the encoded rows. The first `n_originals` are no copies."""
+
+    X: np.ndarray
+    labels: np.ndarray
+    n_originals: int
+    n_numbers: int
+
+    def __sizeof__(self) -> int:
+        return 4096 + self.X.nbytes  # So that Dask gets it once, as it does an `Arena`.
+
+
 class AutoKNNClassifier(Classifier):
     """k-NN that chooses the scaling of the columns, the distance, local scaling, k and the vote.
 
-    It takes numbers, text columns and gaps as they are, and averages up to five of the best models.
-    It :ref:`sets copied rows aside <copies>`, and does not depend on the order of the rows.
+    It takes :ref:`numbers, categories, dates and gaps <columns>` as they are, and averages up to
+    five of the best models. It :ref:`sets copied rows aside <copies>` while it chooses, and then
+    learns from every row. It does not depend on the order of the rows.
 
     Parameters
     ----------
@@ -65,7 +80,9 @@ class AutoKNNClassifier(Classifier):
     Attributes
     ----------
     summary_ : str
-        What was chosen, in words.
+        What was chosen and what was left out, in words.
+    left_out_ : dict
+        From the name of each column that the model does not use to the reason.
     leaderboard_ : DataFrame
         What was tried, and how it scored. Round 1 tries every recipe on up to 5,000 rows, and round
         2 every vote for the best of them, on all the rows. `share` is the part in the average.
@@ -84,8 +101,8 @@ class AutoKNNClassifier(Classifier):
 
     __metadata_request__fit: ClassVar = {"groups": True}
     classes_: np.ndarray
-    _is_text: list[bool]
-    _encoder: columns.Encoder
+    _schema: Schema
+    _encoder: Encoder
     _judge: Judge
     _members: list[Member]
 
@@ -113,12 +130,13 @@ class AutoKNNClassifier(Classifier):
         scoring = "neg_log_loss" if self.scoring == "log_loss" else self.scoring
         if scoring not in SCORINGS:
             raise ValueError(f"scoring must be one of {SCORINGS}, got {self.scoring!r}.")
-        choices, frame = self.choices or Choices(), columns.as_frame(X)
-        is_text = columns.find_text(frame)
-        parsed = columns.parse(frame, is_text)
-        rows = TuningRows(parsed, y, groups)
-        encoder = columns.Encoder(parsed := parsed.iloc[rows.kept])
-        table, labels, splits = encoder.transform(parsed), rows.labels, rows.splits(self.cv)
+        choices = self.choices or Choices()
+        choices.check()
+        schema, values = Schema.learn(as_frame(X))
+        rows = TuningRows(values, y, groups, self.cv)
+        encoder = Encoder(values, schema.is_category)
+        whole = encoder.transform(values[rows.all_rows])
+        table, labels, splits = whole[: len(rows.kept)], rows.labels, rows.splits()
         judge = Judge(
             scoring, np.bincount(labels) / len(labels), 0.02 * (scoring == "neg_log_loss")
         )
@@ -139,17 +157,22 @@ class AutoKNNClassifier(Classifier):
 
         chosen.sort(key=lambda pair: -pair[0])
         votes = [(share, trial.totals) for share, trial in chosen]
+        # As if one more row had voted by the sizes of the classes, so that none is ruled out.
+        judge = judge._replace(smoothing=1 / (len(whole) + 1))
         if scoring == "neg_log_loss":
             judges = [judge._replace(smoothing=s) for s in np.geomspace(1 / len(table), 0.5, 12)]
             judge = min(judges, key=lambda j: j.loss(_average(votes, j), arena.truth))
-        members = [(*pair, table, labels, encoder.n_numbers) for pair in chosen]
+        training = _Training(whole, rows.all_labels, len(table), encoder.n_numbers)
+        members = [(*pair, training, arena.n_candidates) for pair in chosen]
+        in_words = [*(_in_words(*pair) for pair in chosen), *schema.describe_left_out()]
         return self._become_fitted(
             X,
             classes_=rows.classes,
-            summary_="\n".join(_in_words(*pair) for pair in chosen),
+            summary_="\n".join(in_words),
+            left_out_=schema.left_out,
             leaderboard_=pd.concat(boards[::-1], ignore_index=True),
             best_score_=judge.score(_average(votes, judge), arena.truth),
-            _is_text=is_text,
+            _schema=schema,
             _encoder=encoder,
             _judge=judge,
             _members=self._spread(_fit_member, members, "fitting"),
@@ -161,14 +184,9 @@ class AutoKNNClassifier(Classifier):
         return self.classes_[won]
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Return each class's share of the vote, in the order of `classes_`."""
+        """Return each class's share of the vote, in the order of `classes_`. None is ever 0."""
         self._check_columns(X)
-        frame = columns.as_frame(X)
-        if frame.shape[1] != len(self._is_text):
-            raise ValueError(
-                f"X has {frame.shape[1]} features, but {len(self._is_text)} are expected."
-            )
-        table = self._encoder.transform(columns.parse(frame, self._is_text))
+        table = self._encoder.transform(self._schema.read(as_frame(X)))
         votes = ((member.share, member.vote(table, self.n_jobs)) for member in self._members)
         return np.minimum(_average(votes, self._judge), 1)
 
@@ -181,21 +199,23 @@ def _average(votes: Iterable[tuple[float, np.ndarray]], judge: Judge) -> np.ndar
     return reduce(np.add, (share * judge.probabilities(totals) for share, totals in votes))
 
 
-def _fit_member(
-    share: float, trial: Trial, X: np.ndarray, labels: np.ndarray, n_numbers: int
-) -> Member:
-    recipe, scaling = trial.recipe, Scaling(trial.recipe, X, n_numbers)
-    fitter = MetricFitter(recipe.metric, scaling.unsupervised(X), labels)
-    weights = fitter.fit(np.ones(len(X), bool))
+def _fit_member(share: float, trial: Trial, training: _Training, n_candidates: int) -> Member:
+    """Scale the columns as they were scored, by the originals. The copies then vote too."""
+    recipe, (X, labels, n_originals, n_numbers) = trial.recipe, training
+    scaling = Scaling(recipe, X[:n_originals], n_numbers)
+    scaled = scaling.unsupervised(X)
+    fitter = MetricFitter(recipe.metric, scaled[:n_originals], labels[:n_originals])
+    weights = fitter.fit(np.ones(n_originals, bool))
     model = ThresholdedKNNClassifier(
         trial.k,
         recipe.threshold,
         recipe.exponent,
         trial.weighting,
-        1,
-        min(trial.local_scaling, len(X) - 1),
+        n_jobs=1,
+        local_scaling=min(trial.local_scaling, len(X) - 1),
+        n_candidates=n_candidates,
     )
-    return Member(share, scaling, weights, model.fit(scaling.finish(fitter.Z, weights), labels))
+    return Member(share, scaling, weights, model.fit(scaling.finish(scaled, weights), labels))
 
 
 def _board(

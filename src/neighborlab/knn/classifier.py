@@ -46,6 +46,10 @@ class NeighborVoting(Classifier):
     def _radii(self) -> np.ndarray | None:
         return None
 
+    def _n_listed(self, k: int) -> int:
+        """How many of the nearest rows the search must find, for `k` of them to vote."""
+        return k
+
     def kneighbors(
         self,
         X: ArrayLike | None = None,
@@ -96,7 +100,7 @@ class NeighborVoting(Classifier):
         checks.check_limit("neighbors (queries × k)", n * k, limit)
         if work is _predict_proba:
             checks.check_limit("probabilities (queries × classes)", n * n_classes, limit)
-        listed = k if log_radii is None else min(available, max(hubs.CANDIDATES, 2 * k))
+        listed = min(available, self._n_listed(k))
         plan = Plan(search, [setting["threshold"]], [setting["exponent"]], listed)
         ballot = Ballot(k, setting["weighting"], self._labels, n_classes, log_radii)
         return [answer for _, answer in plan.in_chunks(work, queries, self.n_jobs, ballot)]
@@ -146,9 +150,11 @@ class ThresholdedKNNClassifier(NeighborVoting):
         Threads, with -1 for all cores.
     local_scaling : int
         If above 0, correct for hubs: divide the rooted distance to a training row by the square
-        root of that row's mean distance to this many nearest others. The 600 nearest rows, or twice
-        k, are ranked again by the result. A row with that many copies takes the smallest such
-        mean above 0.
+        root of that row's mean distance to this many nearest others. A row with that many copies takes
+        the smallest such mean above 0.
+    n_candidates : int, optional
+        How many of the nearest rows local scaling ranks again. By default 600, or twice k if that
+        is more.
 
     Attributes
     ----------
@@ -173,6 +179,7 @@ class ThresholdedKNNClassifier(NeighborVoting):
         weighting: Weighting = "average",
         n_jobs: int | None = -1,
         local_scaling: int = 0,
+        n_candidates: int | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.threshold = threshold
@@ -180,6 +187,7 @@ class ThresholdedKNNClassifier(NeighborVoting):
         self.weighting = weighting
         self.n_jobs = n_jobs
         self.local_scaling = local_scaling
+        self.n_candidates = n_candidates
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Check the training rows, and keep a copy."""
@@ -204,6 +212,13 @@ class ThresholdedKNNClassifier(NeighborVoting):
         if self.local_scaling and key not in self._log_radii:
             raise ValueError("local_scaling or the distance has changed since `fit`. Fit again.")
         return self._log_radii.get(key)
+
+    def _n_listed(self, k: int) -> int:
+        if not self.local_scaling:
+            return k
+        if self.n_candidates is None:
+            return max(hubs.CANDIDATES, 2 * k)
+        return max(checks.check_count(self.n_candidates, "n_candidates"), k)
 
     def _setting(self) -> dict[str, Any]:
         return {

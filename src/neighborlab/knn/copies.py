@@ -14,17 +14,16 @@ _HONEST_DISAGREEMENT = 0.1
 
 
 class Originals(NamedTuple):
-    """The rows that are not copies, in a random order that depends on their content alone."""
+    """A table's originals and its copies, in a random order that depends on their content alone."""
 
     rows: np.ndarray
+    copies: np.ndarray
     place: np.ndarray  # Where each row of the table, or its original, stands in `rows`.
 
 
-def find_originals(
-    X: np.ndarray | pd.DataFrame, y: np.ndarray, groups: np.ndarray | None = None
-) -> Originals:
+def find_originals(X: np.ndarray, y: np.ndarray, groups: np.ndarray | None = None) -> Originals:
     """Keep one of each set of copies, and every honest repeat."""
-    columns = [column for _, column in X.items()] if isinstance(X, pd.DataFrame) else list(X.T)
+    columns = list(X.T)
     kinds = _rank_rows(columns)
     twins = _rank_rows([kinds, y])
     by_content = np.argsort(twins if groups is None else _rank_rows([twins, groups]), kind="stable")
@@ -36,7 +35,7 @@ def find_originals(
     keys = twins[order] * len(y) + turn % staying
     place = np.empty(len(y), np.intp)
     place[order] = pd.Index(keys[stays]).get_indexer(keys)
-    return Originals(order[stays], place)
+    return Originals(order[stays], order[~stays], place)
 
 
 def _count_originals(columns: list, kinds: np.ndarray, twins: np.ndarray) -> np.ndarray:
@@ -63,8 +62,7 @@ def _count_originals(columns: list, kinds: np.ndarray, twins: np.ndarray) -> np.
     return np.where(suspect[kind_of], 1, counts)
 
 
-def _rank(column: np.ndarray | pd.Series) -> np.ndarray:
-    values = np.asarray(column)
+def _rank(values: np.ndarray) -> np.ndarray:
     values = values.astype(np.float32) if values.dtype == np.float16 else values
     return pd.factorize(values, sort=True, use_na_sentinel=False)[0]
 

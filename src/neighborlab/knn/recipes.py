@@ -6,10 +6,13 @@ import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler, normalize
 
+from .._checks import check_count, check_exponent, check_number
 from ..search import NeighborSearch, Plan
-from .weights import Weighting
+from .weights import Weighting, check_weighting
 
 _MOST_COMPONENTS, _MOST_PAIRED_ROWS, _LISTED, _PAIRS = 64, 5000, 48, 5
+_UNITS = ("as given", "standardized", "compressed")
+_METRICS = ("plain", "relevance", "whitened")
 _DISTANCE_NAMES = {1: "L1", 2: "Euclidean", "cosine": "cosine"}
 
 
@@ -57,15 +60,28 @@ class Choices(NamedTuple):
     weightings: tuple[Weighting, ...] = ("linear_rooted", "linear")
     n_best: int = 5
 
+    def check(self) -> None:
+        """Refuse choices that could not be tried."""
+        check_count(self.n_best, "n_best")
+        for name in ("recipes", "local_scalings", "weightings"):
+            if not len(getattr(self, name)):
+                raise ValueError(f"choices has no {name}.")
+        for weighting in self.weightings:
+            check_weighting(weighting, "Each of weightings")
+        for n_nearest in filter(None, self.local_scalings):
+            check_count(n_nearest, "Each of local_scalings")
+        for recipe in self.recipes:
+            if recipe.units not in _UNITS or recipe.metric not in _METRICS:
+                raise ValueError(f"choices holds an unknown recipe: {recipe}.")
+            check_number(recipe.threshold, "A recipe's threshold")
+            if recipe.distance != "cosine":
+                check_exponent(recipe.distance, "A recipe's distance, unless it is 'cosine',")
+
 
 class Scaling:
     """A recipe fitted to rows. Of their columns the first `n_numbers` have units, the rest none."""
 
     def __init__(self, recipe: Recipe, X: np.ndarray, n_numbers: int) -> None:
-        if recipe.units not in ("as given", "standardized", "compressed") or (
-            recipe.metric not in ("plain", "relevance", "whitened")
-        ):
-            raise ValueError(f"choices holds an unknown recipe: {recipe}.")
         self.recipe, self.n_numbers = recipe, n_numbers
         if recipe.units == "compressed":
             self.median = np.median(X[:, :n_numbers], axis=0)

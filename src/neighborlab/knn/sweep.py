@@ -10,6 +10,7 @@ from .. import _checks as checks
 from ..search import NeighborSearch
 from .arguments import check_grid, check_labels, encode_labels
 from .copies import find_originals
+from .leaks import refuse_identifiers
 from .scoring import count_correct
 from .weights import Weighting
 
@@ -64,6 +65,7 @@ def sweep(
     828
     """
     X = checks.check_table(X_train, "X_train")
+    refuse_identifiers(X, checks.column_names(X_train))
     classes, labels = np.unique(check_labels(y_train, "y_train", len(X)), return_inverse=True)
     if X_test is None and y_test is None:
         rows = np.unique(find_originals(X, labels).place, return_index=True)[1]

@@ -28,10 +28,11 @@ class Judge(NamedTuple):
     smoothing: float = 0.0  # The share of the priors in a probability.
 
     def probabilities(self, totals: np.ndarray) -> np.ndarray:
+        shares = (1 - self.smoothing) * totals + self.smoothing * self.priors
         if self.scoring == "balanced_accuracy":
-            totals = totals / self.priors
-            return totals / totals.sum(axis=1, keepdims=True)
-        return (1 - self.smoothing) * totals + self.smoothing * self.priors
+            shares = shares / self.priors
+            return shares / shares.sum(axis=1, keepdims=True)
+        return shares
 
     def loss(self, proba: np.ndarray, truth: np.ndarray) -> float:
         """The Brier score stands in for accuracy, since luck moves it less."""
@@ -78,6 +79,11 @@ class Arena:
             self.truth = np.concatenate([labels[test] for _, test in splits])
             self.available = min(len(train) for train, _ in splits)
         self.ks = [k for k in KS if k <= min(self.available, 64 if len(self.X) < 4000 else 128)]
+        self.n_candidates = self.ks[-1] * 3 // 2  # The nearest rows that local scaling ranks again.
+
+    def __sizeof__(self) -> int:
+        # joblib sends an argument to Dask once, not with every task, if it reports a large size.
+        return 4096 + self.X.nbytes
 
     def try_recipe(
         self,
@@ -128,7 +134,7 @@ class Arena:
     ) -> Iterator[tuple[Ranking, NeighborSearch]]:
         """Yield the scored rows' lists in parts, each with the search whose rows they number."""
         n, recipe = len(self.X), scaling.recipe
-        setting = [recipe.threshold], [recipe.exponent], min(self.available, self.ks[-1] * 3 // 2)
+        setting = [recipe.threshold], [recipe.exponent], min(self.available, self.n_candidates)
         if self.splits is not None:
             for train, test in self.splits:
                 Z = scaling.finish(fitter.Z, fitter.fit(np.isin(np.arange(n), train)))

@@ -14,6 +14,7 @@ from ..search import NeighborSearch
 from .arguments import Grid, check_grid
 from .classifier import NeighborVoting
 from .folds import Splits, TuningRows
+from .leaks import refuse_identifiers
 from .scoring import count_correct
 from .weights import Weighting
 
@@ -59,12 +60,14 @@ def _check_rule(rule: str) -> None:
 class ThresholdedKNNClassifierCV(NeighborVoting):
     """Thresholded k-NN that picks its own setting in `fit`, by cross-validation.
 
-    It :ref:`sets copied rows aside <copies>`, and does not depend on the order of the rows.
+    It :ref:`sets copied rows aside <copies>` while it chooses, and then learns from every row. It
+    does not depend on the order of the rows.
 
     Parameters
     ----------
     thresholds : iterable of float, optional
         By default 20 even steps from 0 toward the largest difference of a typical pair of rows.
+        Where most rows are copies, they stop short of the closest pair of originals.
     exponents : iterable of float, optional
         By default 15 from 0.25 to 32, evenly spaced in their logarithm.
     ks : iterable of int, optional
@@ -101,7 +104,6 @@ class ThresholdedKNNClassifierCV(NeighborVoting):
     __metadata_request__fit: ClassVar = {"groups": True}
     best_params_: dict[str, Any]
     _rows: np.ndarray
-    _place: np.ndarray
 
     def __init__(
         self,
@@ -126,15 +128,20 @@ class ThresholdedKNNClassifierCV(NeighborVoting):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Score the grid, pick a setting, and keep the training rows."""
         _check_rule(self.rule)
-        table = checks.check_table(X, "X")
-        rows = TuningRows(table, y, groups)
-        table, labels = table[rows.kept], rows.labels
-        search, splits = NeighborSearch(table), rows.splits(self.cv)
+        whole = checks.check_table(X, "X")
+        refuse_identifiers(whole, checks.column_names(X))
+        rows = TuningRows(whole, y, groups, self.cv)
+        table, labels = whole[rows.kept], rows.labels
+        search, splits = NeighborSearch(table), rows.splits()
+        available = len(table) - 1 if splits is None else min(len(train) for train, _ in splits)
+        grid = self._grid(table, available)
+        if self.thresholds is None and len(whole) > 2 * len(table):
+            # New rows will mostly repeat these, so no threshold may make two of them look the same.
+            closest = search.kneighbors(k=1, exponent=np.inf, n_jobs=self.n_jobs)[0].min()
+            grid = grid._replace(threshold=[t for t in grid.threshold if t < closest] or [0.0])
         if splits is None:
-            grid = self._grid(table, len(table) - 1)
             correct = count_correct(search, labels, None, labels, grid, self.n_jobs, self.progress)
         else:
-            grid = self._grid(table, min(len(train) for train, _ in splits))
             counts = (
                 count_correct(
                     NeighborSearch(table[train]), labels[train], table[test], labels[test],
@@ -154,11 +161,10 @@ class ThresholdedKNNClassifierCV(NeighborVoting):
             best_score_=best_score,
             best_params_={"n_neighbors": chosen.pop("k"), **chosen},
             classes_=rows.classes,
-            n_samples_fit_=len(table),
-            _labels=labels,
-            _search=search,
-            _rows=rows.kept,
-            _place=rows.place,
+            n_samples_fit_=len(whole),
+            _labels=rows.all_labels,
+            _search=search if len(table) == len(whole) else NeighborSearch(whole[rows.all_rows]),
+            _rows=rows.all_rows,
         )
 
     def kneighbors(
@@ -170,7 +176,8 @@ class ThresholdedKNNClassifierCV(NeighborVoting):
         """Find each query's voters, by their row numbers in the table that `fit` was given."""
         distances, rows = super().kneighbors(X, n_neighbors)
         if X is None:
-            distances, rows = distances[self._place], rows[self._place]
+            as_given = self._rows.argsort()
+            distances, rows = distances[as_given], rows[as_given]
         return (distances, self._rows[rows]) if return_distance else self._rows[rows]
 
     def _setting(self) -> dict[str, Any]:

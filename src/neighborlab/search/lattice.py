@@ -1,6 +1,6 @@
 """Recognize data on at most 256 evenly spaced levels, whatever its dtype and scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from .._jit import kernel
 
 TOP_LEVEL = 255
 _BLOCK_VALUES = 1 << 17
+_BY_CHANCE = 1e-9
 _MOST_VALUES = 4 * TOP_LEVEL  # Rounding can spell one level in several ways.
 
 
@@ -35,7 +36,8 @@ class Lattice:
 
         No parts means that the query is off the lattice. Other queries have no say in it.
         """
-        eps = precision(queries.dtype)
+        # Half precision is so coarse that it would put any query on some level.
+        eps = min(precision(queries.dtype), precision(np.dtype(np.float32)))
         lattice = self.low, self.step, self.values, max(eps, self.eps), self.tolerance(eps)
         return _locate(np.ascontiguousarray(queries, np.float64), *lattice)
 
@@ -82,11 +84,14 @@ def _fit(distinct: np.ndarray, dtype: np.dtype) -> Lattice | None:
         eps = max(eps, precision(np.dtype(np.float32))) if was_float32 else eps
     for top in range(1, TOP_LEVEL + 1):
         lattice = Lattice(low, span / top, np.full(top + 1, np.nan), eps)
+        # A few coarsely rounded values fit some lattice by chance, so those must fit it exactly.
+        if (2 * lattice.tolerance()) ** (len(distinct) - 2) > _BY_CHANCE:
+            lattice = replace(lattice, eps=min(eps, precision(np.dtype(np.float64))))
         position = (distinct - low) / lattice.step
         levels = np.rint(position)
         if np.abs(position - levels).max() <= lattice.tolerance():
             lattice.values[levels.astype(int)] = distinct
-            if not _contradicts(distinct, levels, lattice.values, eps):
+            if not _contradicts(distinct, levels, lattice.values, lattice.eps):
                 return lattice
     return None
 

@@ -15,6 +15,7 @@ import numpy as np
 from .._jit import kernel
 
 SMALLEST_TERM = 1e-300  # A power that underflows stays above zero, so that it is noticed.
+_SMALLEST_FLOAT = float(np.finfo(np.float64).tiny)
 _EXPONENT_BITS = 0x7FF << 52
 
 
@@ -32,10 +33,14 @@ class Powers(NamedTuple):
 
 @kernel
 def _difference(a: float, b: float, eps: float) -> tuple[float, float]:
-    """Return a difference and its margin, two ulps less, which decides whether it counts."""
+    """Return a difference and its margin, two ulps less, which decides whether it counts.
+
+    The margin stays above zero if the difference is, since a threshold of zero ignores nothing.
+    """
     a, b = np.float64(a), np.float64(b)
     larger = np.float64(max(abs(a), abs(b))).view(np.int64)
-    return abs(a - b), abs(a - b) - 2 * eps * np.int64(larger & _EXPONENT_BITS).view(np.float64)
+    margin = abs(a - b) - 2 * eps * np.int64(larger & _EXPONENT_BITS).view(np.float64)
+    return abs(a - b), max(margin, min(abs(a - b), _SMALLEST_FLOAT))
 
 
 @kernel
