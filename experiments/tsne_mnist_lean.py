@@ -25,7 +25,7 @@ def compute(
         start = time.perf_counter()
         rows = GammaSmoothedPerplexityNN(atlas.x, method="exact", n_jobs=-1, **settings[setting])
         searched = time.perf_counter()
-        embedding = atlas.embed(rows, iterations, n_jobs=-1)
+        embedding = atlas.embed(rows, iterations)
         done = time.perf_counter()
         return atlas.measure(embedding, spearman_points)[["overlap", "spearman", "purity"]].assign(
             affinity_seconds=searched - start,

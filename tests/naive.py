@@ -89,3 +89,15 @@ def overlap(x, embedding, k):
         return set(order[order != i][:k])
 
     return np.mean([len(neighbors(x, i) & neighbors(embedding, i)) / k for i in range(len(x))])
+
+
+def tsne_forces(embedding, P, reference=None):
+    """The pull, the push and the KL divergence, as openTSNE defines them, in float64."""
+    gaps = embedding[:, None] - (embedding if reference is None else reference)
+    similarity = 1 / (1 + np.square(gaps).sum(axis=2))
+    if reference is None:
+        np.fill_diagonal(similarity, 0)
+    total = similarity.sum(axis=None if reference is None else 1, keepdims=True)
+    pull = np.einsum("ij,ijk->ik", P * similarity, gaps)
+    push = np.einsum("ij,ijk->ik", similarity**2 / total, gaps)
+    return pull, push, np.sum(P[P > 0] * np.log(P[P > 0] * total.sum() / similarity[P > 0]))

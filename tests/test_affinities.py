@@ -23,9 +23,16 @@ from neighborlab import (
     gamma_rows,
     place_points,
 )
+from neighborlab.tsne import metrics
 
 POINTS, NEW, MANY = np.split(np.random.default_rng(0).normal(size=(2220, 5)), [200, 220])
 QUICK = {"early_exaggeration_iter": 10, "n_iter": 10, "random_state": 0}
+
+
+@pytest.fixture
+def nothing_is_quick(monkeypatch):
+    """Send the default method to the approximate search."""
+    monkeypatch.setattr(metrics, "MOST_EXACT_WORK", 0)
 
 
 def powered(P, gamma):
@@ -94,7 +101,7 @@ def test_every_row_reaches_its_perplexity_among_the_right_neighbors(scale, offse
 @pytest.mark.parametrize("scale", [2.0**-100, 2.0**100])
 def test_the_approximate_search_is_not_lost_at_extreme_scales(metric, scale):
     plain, scaled = (
-        Smoothed(MANY[:1000] * c, 3, metric=metric, random_state=0) for c in (1, scale)
+        Smoothed(MANY[:1000] * c, 3, "annoy", metric, random_state=0) for c in (1, scale)
     )
     assert np.mean(plain.neighbors_ == scaled.neighbors_) > 0.99
 
@@ -106,10 +113,10 @@ def test_extreme_gammas():
     assert gamma_rows([[1, 1, 2]], 1.5, 1e308).tolist() == [[0.5, 0.5, 0]]
 
 
-@pytest.mark.parametrize("others", [POINTS, MANY[:900]], ids=["exact", "approximate"])
-def test_many_copies_of_one_row(others):
-    x = np.vstack([others, np.ones((200, 5))])
-    affinities = Smoothed(x, 30, gamma=0.5, random_state=0)
+@pytest.mark.parametrize("method", ["exact", "annoy", "auto"])
+def test_many_copies_of_one_row(method, nothing_is_quick):
+    x = np.vstack([MANY[:900], np.ones((200, 5))])
+    affinities = Smoothed(x, 30, method, gamma=0.5, random_state=0)
     np.testing.assert_allclose(affinities.rows_.sum(axis=1), 1)
     assert not affinities.P.diagonal().any()
     assert np.isfinite(openTSNE.TSNE(**QUICK).fit(x, affinities=affinities)).all()
@@ -192,10 +199,45 @@ def test_a_sparse_graph_of_distances_has_no_false_zeros():
     search = NearestNeighbors(n_neighbors=40).fit(POINTS)
     graph, new = (search.kneighbors_graph(rows, mode="distance") for rows in (None, NEW))
     found = Smoothed(graph, 10, metric="precomputed")
-    assert abs(found.P - PerplexityBasedNN(graph, 10, metric="precomputed").P).max() < 1e-7
+    assert abs(found.P - Smoothed(POINTS, 10).P).max() < 1e-7
     assert abs(found.to_new(new) - Smoothed(POINTS, 10).to_new(NEW)).max() < 1e-8
-    with pytest.raises(ValueError, match="fewer than 60 distances in row 0"):
-        found.to_new(new, 20)
+    assert found.to_new(new, 20).getnnz(axis=1).tolist() == [40] * 20
+
+
+def test_rows_of_a_graph_may_differ_in_length_and_list_themselves():
+    distances = cdist(POINTS, POINTS)
+    lengths = 12 + np.arange(200) % 9
+    is_listed = distances.argsort().argsort() <= lengths[:, None]
+    graph = sp.csr_array((distances[is_listed], is_listed.nonzero()))
+    found = Smoothed(graph, 8, metric="precomputed", symmetrize=False).P.toarray() * 200
+    for row, length in enumerate(lengths):
+        nearest = distances[row].argsort()[1 : length + 1]
+        expected = naive.gaussian_row(distances[row, nearest], 8)
+        np.testing.assert_allclose(found[row, nearest], expected, atol=1e-7)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "chebyshev", "cosine"])
+def test_the_default_search_is_exact_beyond_a_thousand_rows(metric):
+    expected = cdist(MANY, MANY, metric).argsort(axis=1)[:, 1:10]
+    assert np.array_equal(Smoothed(MANY, 3, metric=metric, n_jobs=2).neighbors_, expected)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_the_approximate_default_repeats_and_finds_most_neighbors(metric, nothing_is_quick):
+    x = np.random.default_rng(0).normal(size=(4500, 12)) * 2.0**60
+    first, second = (Smoothed(x, 10, metric=metric, n_jobs=n_jobs) for n_jobs in (1, 2))
+    assert (first.P != second.P).nnz == 0
+    exact = Smoothed(x, 10, "exact", metric)
+    assert 0.94 < np.mean(first.distances_ <= exact.distances_[:, -1:] * (1 + 1e-5)) < 1
+    restored = pickle.loads(pickle.dumps(first))
+    assert (restored.to_new(x[:9]) != first.to_new(x[:9])).nnz == 0
+    assert first.to_new(x[:2], k_neighbors=4000).getnnz(axis=1).tolist() == [4000] * 2
+
+
+def test_the_default_repeats_under_a_metric_that_only_opentsne_has():
+    bits = np.random.default_rng(0).integers(2, size=(1000, 40))
+    first, second = (Smoothed(bits, 3, metric="hamming", n_jobs=n_jobs) for n_jobs in (1, 2))
+    assert np.array_equal(first.neighbors_, second.neighbors_)
 
 
 @pytest.mark.parametrize("method", ["exact", "annoy"])
@@ -236,7 +278,8 @@ def test_affinities_do_not_change_with_the_callers_data():
 
 
 def test_placing_points_leaves_the_map_where_it_was():
-    embedding = openTSNE.TSNE(**QUICK).fit(POINTS, affinities=Smoothed(POINTS, 10, gamma=0.5))
+    tsne = openTSNE.TSNE(negative_gradient_method="bh", **QUICK)
+    embedding = tsne.fit(POINTS, affinities=Smoothed(POINTS, 10, gamma=0.5))
     embedding += 40
     before = np.array(embedding)
     placed = place_points(embedding, NEW, n_iter=5)

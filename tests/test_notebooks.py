@@ -112,6 +112,7 @@ def test_the_readme_example_runs():
     assert names["accuracy"] == pytest.approx(0.905, abs=0.01)
     assert names["correct"].max() == 868
     assert names["overlap"].shape == (2, 2) and names["embedding"].shape == (1000, 2)
+    assert names["placed"].shape == (1000, 2) and names["report"].purity_on_map.mean() > 0.7
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("book/figures/*.png")), ids=lambda p: p.stem)

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -52,3 +54,24 @@ def test_overlap_colors_the_points_on_a_fixed_scale_and_the_names_stay(ax):
     assert [text.get_text() for text in ax.texts] == ["a", "b"]
     with pytest.raises(ValueError, match="the column of one k"):
         plot_map([[0, 0], [1, 1]], ax=ax, overlap=np.zeros((2, 5)))
+
+
+CELLS = [f"CD{i}+/CD45RA+/CD25- $naive$ T cells" for i in range(10)]
+
+
+@pytest.mark.parametrize("overlap", [None, np.full(200, 0.5)])
+def test_long_names_go_in_a_legend_and_nothing_overprints(ax, overlap):
+    plot_map(np.random.default_rng(0).normal(size=(200, 2)), CELLS * 20, ax, overlap=overlap)
+    ax.figure.draw_without_rendering()
+    entries = [text.get_text() for text in ax.get_legend().get_texts()]
+    assert entries == [
+        f"{text.get_text()}  {name}" for text, name in zip(ax.texts, CELLS, strict=True)
+    ]
+    boxes = [artist.get_window_extent() for artist in (*ax.texts, ax.get_legend())]
+    assert not any(first.overlaps(second) for first, second in itertools.combinations(boxes, 2))
+    assert all(ax.figure.bbox.contains(*corner) for corner in boxes[-1].get_points())
+
+
+def test_a_split_class_is_named_where_it_has_points(ax):
+    plot_map([[0, 0]] * 10 + [[9, 9]] * 10, ["a"] * 20, ax)
+    assert ax.texts[0].get_position() == (0, 0)

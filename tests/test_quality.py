@@ -34,7 +34,11 @@ def test_spearman_by_hand():
 @pytest.mark.parametrize("measure", [neighborhood_overlap, global_spearman])
 @pytest.mark.parametrize(
     ("embedding", "message"),
-    [([[0], [1]], "3 rows"), ([[0], [1], [np.nan]], "NaN"), ([[1], [1], [1]], "k_max|different")],
+    [
+        ([[0], [1]], "3 rows"),
+        ([[0], [1], [np.nan]], "NaN"),
+        ([[1], [1], [1]], "embedding are identical"),
+    ],
 )
 def test_bad_input_is_named(measure, embedding, message):
     with pytest.raises(ValueError, match=message):

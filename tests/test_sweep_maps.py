@@ -2,6 +2,9 @@
 
 import subprocess
 import sys
+import threading
+import time
+from functools import partial
 
 import joblib
 import numpy as np
@@ -9,14 +12,19 @@ import openTSNE
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+import sklearn
 import xarray as xr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
+from sklearn.neighbors import kneighbors_graph
 
 from neighborlab import (
+    FastGradient,
     GammaSmoothedPerplexityNN,
+    GammaTSNE,
     NeighborSearch,
+    _parallel,
     neighborhood_overlap,
     place_points,
     sweep_maps,
@@ -36,9 +44,10 @@ def test_each_map_is_the_one_made_alone(seed, metric):
     for perplexity in (4, 20):
         for gamma in (0, 1.5):
             rows = GammaSmoothedPerplexityNN(x, perplexity, metric=metric, gamma=gamma)
-            alone = openTSNE.TSNE(**STEPS).fit(affinities=rows, initialization=start)
+            tsne = openTSNE.TSNE(negative_gradient_method=FastGradient(), **STEPS)
+            alone = tsne.fit(affinities=rows, initialization=start)
             found = maps.sel(perplexity=perplexity, gamma=gamma)
-            np.testing.assert_allclose(found.embedding, alone, rtol=1e-4, atol=1e-6)
+            np.testing.assert_allclose(found.embedding, alone, atol=1e-4 * np.abs(alone).max())
             overlap = neighborhood_overlap(x, found.embedding, 9, metric=metric)
             np.testing.assert_allclose(found.overlap, overlap)
     np.testing.assert_allclose(maps.effective_perplexity.sel(gamma=0), [12, 49])
@@ -109,6 +118,58 @@ def test_awkward_data_gets_a_finite_map_that_can_be_saved(x, tmp_path):
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         sweep_maps(**{"x": X} | arguments | QUICK)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_a_sweep_makes_the_estimators_maps(metric):
+    alone = GammaTSNE(10, 0.5, metric).fit_transform(X)
+    assert np.array_equal(sweep_maps(X, 10, 0.5, metric=metric).embedding.squeeze(), alone)
+
+
+def test_a_graph_is_measured_as_far_as_its_neighbors_go():
+    graph = kneighbors_graph(X, 30, mode="distance")
+    maps = sweep_maps(graph, 10, 1, metric="precomputed", **QUICK).squeeze()
+    np.testing.assert_allclose(maps.overlap, neighborhood_overlap(X, maps.embedding, 30))
+    alone = GammaTSNE(10, metric="precomputed", **STEPS).fit_transform(graph)
+    assert np.array_equal(maps.embedding, alone)
+
+
+def test_scikit_learns_setting_for_pandas_output_changes_nothing():
+    with sklearn.config_context(transform_output="pandas"):
+        found = sweep_maps(X, 10, 1, **QUICK)
+    xr.testing.assert_equal(found.embedding, sweep_maps(X, 10, 1, **QUICK).embedding)
+
+
+def test_a_map_is_charged_only_its_own_processor_time():
+    # A clock that other threads cannot move stands still while this one sleeps.
+    busy, before = threading.Thread(target=sum, args=[range(10**7)]), _parallel.cpu_seconds()
+    whole_process = time.process_time()
+    busy.start()
+    busy.join()
+    assert _parallel.cpu_seconds() - before < (time.process_time() - whole_process) / 2
+
+
+def test_a_clusters_cores_are_not_taken_for_this_machines(on_dask, monkeypatch):
+    monkeypatch.setattr(_parallel, "cpu_count", lambda: 1)
+    with on_dask():
+        sweep_maps(X, **QUICK | {"n_jobs": -1})
+        assert [_parallel.count_threads(n_jobs) for n_jobs in (-1, 1, None)] == [1, 1, 1]
+
+
+def test_new_points_are_placed_with_the_maps_own_kernel(tmp_path):
+    sweep_maps(X, 10, 1, dof=0.5, progress=False).to_netcdf(tmp_path / "maps.nc")
+    embedding = xr.load_dataset(tmp_path / "maps.nc").embedding.sel(perplexity=10, gamma=1)
+    place = partial(place_points, data=X[:9] + 0.1, affinities=GammaSmoothedPerplexityNN(X, 10))
+    assert np.array_equal(place(embedding), place(embedding.values, dof=0.5))
+    assert np.array_equal(place(embedding), GammaTSNE(10, dof=0.5).fit(X).transform(X[:9] + 0.1))
+    assert not np.allclose(place(embedding), place(embedding.values))
+
+
+def test_a_frame_can_be_placed_from_a_random_start():
+    frame = pd.DataFrame(X, columns=list("abcde"))
+    affinities = GammaSmoothedPerplexityNN(frame, 10)
+    placed = place_points(X[:, :2], frame[:9], affinities=affinities, initialization="random")
+    assert placed.shape == (9, 2) and np.isfinite(placed).all()
 
 
 def test_progress_counts_the_maps(capsys):

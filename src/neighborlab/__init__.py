@@ -7,6 +7,9 @@ from .knn.tuning import ThresholdedKNNClassifierCV, choose_setting
 from .knn.weights import WEIGHTINGS, vote_shares
 from .search import NeighborSearch
 from .tsne.affinities import GammaSmoothedPerplexityNN
+from .tsne.estimator import GammaTSNE
+from .tsne.gradient import FastGradient
+from .tsne.groups import group_report
 from .tsne.index import ThresholdedNeighbors
 from .tsne.placing import place_points
 from .tsne.quality import global_spearman, neighborhood_overlap
@@ -16,7 +19,9 @@ from .tsne.sweep import sweep_maps
 __all__ = [
     "WEIGHTINGS",
     "AutoKNNClassifier",
+    "FastGradient",
     "GammaSmoothedPerplexityNN",
+    "GammaTSNE",
     "NeighborSearch",
     "ThresholdedKNNClassifier",
     "ThresholdedKNNClassifierCV",
@@ -26,6 +31,7 @@ __all__ = [
     "effective_perplexity",
     "gamma_rows",
     "global_spearman",
+    "group_report",
     "neighborhood_overlap",
     "place_points",
     "sweep",

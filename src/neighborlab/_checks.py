@@ -21,7 +21,9 @@ MAX_DENSIFIED_VALUES = 250_000_000
 MAX_NEIGHBOR_PAIRS = 500_000_000
 MAX_MAGNITUDE = 1e100
 MAX_INTEGER = 2**53
-_PLAIN_NUMBERS = "This needs plain numbers; AutoKNNClassifier takes text columns and gaps."
+_PLAIN_NUMBERS = (
+    "This needs plain numbers; AutoKNNClassifier and tables.as_numbers take text columns and gaps."
+)
 
 
 def check_limit(what: str, size: int, limit: int, advice: str = "") -> None:
@@ -32,6 +34,8 @@ def check_limit(what: str, size: int, limit: int, advice: str = "") -> None:
 
 def check_size(X: object, name: str) -> None:
     """Refuse a table that is past the limits, before anything reads it."""
+    if hasattr(type(X), "obsm"):  # NumPy would take it apart cell by cell, which seems to hang.
+        raise ValueError(f'{name} is an AnnData object. Pass one of its arrays, as obsm["X_pca"].')
     shape: tuple[int, ...] = getattr(X, "shape", ())
     if len(shape) == 2:
         check_limit(f"rows in {name}", shape[0], MAX_ROWS)
@@ -122,12 +126,22 @@ def is_quantity(y: np.ndarray) -> bool:
 
 def check_mappable(data: ArrayLike, name: str = "data") -> np.ndarray:
     """Return `data` as points that t-SNE can map."""
+    if sp.issparse(data) and _looks_like_graph(sp.csr_array(data)):
+        raise ValueError(
+            f"{name} looks like a graph of neighbors: it is square and sparse, with nothing on its "
+            'diagonal. Pass metric="precomputed". If its rows are features, call toarray() on it.'
+        )
     points = check_table(data, name, densify=True)
     if len(points) == 1:
-        raise ValueError(f"{name} has a single row, so there are no neighbors to find.")
+        raise ValueError(f"{name} has a single row (1 sample), so there are no neighbors to find.")
     if (points.min(axis=0) == points.max(axis=0)).all():
         raise ValueError(f"All rows of {name} are identical, so there is nothing to map.")
     return points
+
+
+def _looks_like_graph(matrix: sp.csr_array) -> bool:
+    is_square = matrix.shape == (matrix.shape[0],) * 2
+    return is_square and not matrix.diagonal().any() and bool(np.diff(matrix.indptr).all())
 
 
 def column_names(X: object) -> list[Hashable] | None:

@@ -25,3 +25,8 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
 
 # For bounds, which allow for rounding: a product and a sum may become one instruction.
 rough_kernel = partial(kernel, fastmath={"contract"})
+
+# For t-SNE's forces. They have no ties to keep, and their sums need reordering to use vector lanes.
+lane_kernel = partial(
+    kernel, fastmath={"reassoc", "contract", "arcp", "nsz", "nnan", "ninf", "afn"}
+)

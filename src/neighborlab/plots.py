@@ -9,6 +9,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection, QuadMesh
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import NullLocator, StrMethodFormatter
 from numpy.typing import ArrayLike
@@ -21,8 +22,9 @@ CLASS_COLORS = (
     "#ddcc77", "#cc6677", "#882255", "#aa4499", "#999999",
 )  # fmt: skip
 _MOST_NAMED_CLASSES = 30
-_SYNONYMS = {"color": "c", "facecolor": "c", "facecolors": "c", "fc": "c"}
-_SYNONYMS |= {"lw": "linewidths", "linewidth": "linewidths"}
+_MOST_LETTERS_ON_MAP = 40  # With more, names would run into each other.
+_COLORS = {"c", "color", "facecolor", "facecolors", "fc"}
+_SYNONYMS = dict.fromkeys(_COLORS, "c") | {"lw": "linewidths", "linewidth": "linewidths"}
 _GAMMA_COLORS = LinearSegmentedColormap.from_list(
     "gamma",
     [(0, "#7b3294"), (0.25, "#0072b2"), (0.35, "#56b4e9"), (0.499, "#a6d8f5"),
@@ -80,9 +82,10 @@ def plot_map(
     ax: Axes | None = None,
     *,
     overlap: ArrayLike | None = None,
+    legend: bool | None = None,
     **options: Any,
 ) -> PathCollection:
-    """Draw a map, with each class's name at its median point.
+    """Draw a map, and name each class where its points are.
 
     Parameters
     ----------
@@ -93,6 +96,9 @@ def plot_map(
     overlap : array-like of shape (n_points,), optional
         Each point's overlap at one k, from :func:`~neighborlab.neighborhood_overlap`. It colors the
         points in place of their classes, from dark at 0 to yellow at 1.
+    legend : bool, optional
+        Put a number for each class on the map, and the names in a legend beside it. By default this
+        is done if the names are too long to fit on the map.
     **options
         For `scatter`.
 
@@ -117,7 +123,12 @@ def plot_map(
         classes, codes = np.unique(labels, return_inverse=True)
         style["c"] = np.array(CLASS_COLORS)[codes % len(CLASS_COLORS)]
         if len(classes) <= _MOST_NAMED_CLASSES:
-            _name_classes(ax, points, classes, codes)
+            names = [str(name) for name in classes]
+            is_long = max(map(len, names)) > 2 and sum(map(len, names)) > _MOST_LETTERS_ON_MAP
+            if is_long if legend is None else legend:
+                _add_legend(ax, names, has_colors=overlap is None and not _COLORS & set(options))
+                names = [str(number) for number in range(1, len(names) + 1)]
+            _name_classes(ax, points, names, codes)
     if overlap is not None:
         shares = check_column(overlap, "overlap", len(points))
         style |= {"c": shares, "cmap": "viridis", "vmin": 0, "vmax": 1}
@@ -130,19 +141,44 @@ def plot_map(
     return ax.scatter(points[:, 0], points[:, 1], **style | options)
 
 
-def _name_classes(ax: Axes, points: np.ndarray, classes: np.ndarray, codes: np.ndarray) -> None:
+def _add_legend(ax: Axes, names: list[str], has_colors: bool) -> None:
+    colors = [CLASS_COLORS[code % len(CLASS_COLORS)] for code in range(len(names))]
+    dots = [Line2D([], [], color=c, marker="o" if has_colors else "", linestyle="") for c in colors]
+    entries = [f"{number}  {name}" for number, name in enumerate(names, start=1)]
+    # Without colors the right side is left free, for a color bar.
+    side = {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
+    side = side if has_colors else {"loc": "center right", "bbox_to_anchor": (0, 0.5)}
+    style: dict[str, Any] = {"frameon": False, "fontsize": "small", "handletextpad": 0.2, **side}
+    for text in ax.legend(dots, entries, ncols=1 + len(names) // 21, **style).get_texts():
+        text.set_parse_math(False)
+    figure: Any = ax.figure.figure
+    if figure.get_layout_engine() is None:  # Or a saved figure would cut the legend off.
+        figure.set_layout_engine("tight")
+    figure.get_layout_engine().execute(figure)  # The room that is left decides where numbers fit.
+
+
+def _name_classes(ax: Axes, points: np.ndarray, names: list[str], codes: np.ndarray) -> None:
     halo = [withStroke(linewidth=3, foreground="white")]
-    room = 0.05 * np.ptp(points.astype(float), axis=0).max()
-    taken: list[tuple[float, float]] = []
-    for code, name in enumerate(classes):
-        x, y = np.median(points[codes == code], axis=0)
-        for other_x, other_y in taken:
-            if abs(x - other_x) < room and abs(y - other_y) < room:
-                y = other_y + np.copysign(room, y - other_y)  # Or one name would hide the other.
-                break
-        taken.append((x, y))
-        style: dict[str, Any] = {"ha": "center", "va": "center", "weight": "bold"}
-        ax.text(x, y, str(name), path_effects=halo, parse_math=False, **style)
+    style: dict[str, Any] = {"ha": "center", "va": "center", "weight": "bold", "parse_math": False}
+    # The height of a line of text, in the map's units.
+    pixels = 1.4 * plt.rcParams["font.size"] * ax.figure.dpi / 72
+    line = pixels * (1.1 * np.ptp(points.astype(float), axis=0) / ax.bbox.size).max()
+    taken: list[tuple[float, float, int]] = []
+    for code, name in enumerate(names):
+        x, middle = _amid(points[codes == code])
+        in_the_way = [y for at, y, n in taken if abs(x - at) < 0.4 * line * (n + len(name) + 1)]
+        lines = middle + 1.01 * line * np.array(sorted(range(-len(names), len(names) + 1), key=abs))
+        y = next((y for y in lines if all(abs(y - other) >= line for other in in_the_way)), middle)
+        taken.append((x, y, len(name)))
+        ax.text(x, y, name, path_effects=halo, **style)
+
+
+def _amid(points: np.ndarray) -> np.ndarray:
+    """Return the median point, or if a class is split and none of it lies there, its nearest member."""
+    median = np.median(points, axis=0)
+    distances = np.linalg.norm(points - median, axis=1)
+    is_empty = len(points) > 10 and distances.min() > np.median(distances) / 2
+    return points[distances.argmin()] if is_empty else median
 
 
 def plot_overlap(curves: Mapping[float, ArrayLike], ax: Axes | None = None) -> Axes:

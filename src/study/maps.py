@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import openTSNE
 import xarray as xr
+from joblib import cpu_count
 from openTSNE.affinity import Affinities
 from openTSNE.nearest_neighbors import PrecomputedNeighbors
 from scipy import ndimage
@@ -21,7 +22,9 @@ from neighborlab import (
     global_spearman,
     sweep_maps,
 )
+from neighborlab.tsne.descent import make_map
 from neighborlab.tsne.quality import overlap_of_neighbors
+from neighborlab.tsne.start import find_start
 
 from .data import images
 from .stored import Pieces
@@ -83,8 +86,9 @@ class Atlas:
     ) -> openTSNE.TSNEEmbedding:
         """Optimize a map of affinities that `sweep` cannot make. `options` go to TSNE."""
         early, late = iterations
-        tsne = openTSNE.TSNE(early_exaggeration_iter=early, n_iter=late, random_state=0)
-        return tsne.set_params(**options).fit(self.x, affinities=affinities)
+        start = find_start("pca", self.x, "euclidean", 2, random_state=0)
+        steps: dict[str, Any] = {"early_exaggeration_iter": early, "n_iter": late}
+        return make_map(affinities, start, cpu_count(), **steps, **options)
 
     def measure(self, embedding: np.ndarray, spearman_points: int, seed: int = 0) -> xr.Dataset:
         """Return the measures of such a map, as `sweep` would. `seed` picks Spearman's points."""

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
+from tqdm import tqdm
 
 from .. import _checks as checks
 from .._parallel import count_workers, spread
@@ -68,6 +69,7 @@ class NeighborSearch:
         threshold: float = 0.0,
         exponent: float = 2.0,
         n_jobs: int | None = -1,
+        progress: bool = False,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Find each query's nearest rows, ordered by (distance, row).
 
@@ -77,6 +79,8 @@ class NeighborSearch:
             By default the rows themselves, each left out of its own list.
         k, threshold, exponent, n_jobs
             As in :class:`ThresholdedKNNClassifier`, where `k` is `n_neighbors`.
+        progress : bool
+            Show a progress bar once the search has run for two seconds.
 
         Returns
         -------
@@ -92,7 +96,8 @@ class NeighborSearch:
         n = self.shape[0] if points is None else len(points)
         checks.check_limit("neighbors (queries × k)", n * k, checks.MAX_NEIGHBOR_PAIRS)
         distances, rows = np.empty((n, k)), np.empty((n, k), np.intp)
-        for part, found in plan.in_chunks(_roots_and_rows, points, n_jobs):
+        chunks = plan.in_chunks(_roots_and_rows, points, n_jobs)
+        for part, found in _with_progress(chunks, n) if progress else chunks:
             distances[part], rows[part] = found
         return distances, rows
 
@@ -122,7 +127,7 @@ class NeighborSearch:
         if key not in self._spaces:
             lattice, values = self._lattice, self._values
             if lattice and parts:
-                tolerance = min(1e-3, lattice.tolerance() * parts)
+                tolerance = min(1e-3, lattice.tolerance(self._eps) * parts)
                 values = values if parts == 1 else values * np.uint8(parts)
                 self._spaces[key] = Space(values, lattice.step / parts, tolerance)
             else:
@@ -209,6 +214,13 @@ class Plan:
         else:
             nanoseconds += n * width * (0.05 if is_plain(*setting) else 0.5)
         return int(np.clip(5e8 / nanoseconds, 1, min(50_000, max(1, (1 << 21) // self.k))))
+
+
+def _with_progress(chunks: Iterator[tuple[slice, Any]], n: int) -> Iterator[tuple[slice, Any]]:
+    with tqdm(desc="neighbors", total=n, leave=False, delay=2) as bar:
+        for part, answer in chunks:
+            bar.update(part.stop - part.start)
+            yield part, answer
 
 
 def _roots_and_rows(plan: Plan, queries: Queries, _: slice) -> tuple[np.ndarray, np.ndarray]:

@@ -14,8 +14,8 @@ from .._jit import kernel, rough_kernel
 from .exact import STEEP
 from .spaces import Space
 
-_TILE, _GROUP, _RUN = 256, 64, 32  # Rows and queries whose sums stay in the cache; rows per check.
-_MOST_KEPT = 1 << 23
+_TILE, _GROUP, _RUN = 128, 32, 32  # Rows and queries whose sums stay in the cache; rows per check.
+_MOST_KEPT, _FEW_QUERIES = 1 << 23, 8
 _ANY_POWER, _PEAK = 0, -1  # The forms of a rough distance, besides exponents 1, 2 and 3.
 _FARTHEST = 1e9  # Values are clipped here, so that cubes fit. That can only shorten a distance.
 _LOG_ERROR, _EXP_ERROR = 1e-3, 2e-4  # Of `_rough_power`'s two polynomials.
@@ -72,7 +72,7 @@ def scan(
     keys = np.full((len(points), size), np.int64(f32(np.inf).view(np.int32)) << 32)
     rows = space.values, center, 1 / unit
     # For a few queries, laying the rows out is most of the work, so a small table keeps its tiles.
-    is_kept = len(points) < _GROUP // 8 and dtype is f32 and len(space.values) * width < _MOST_KEPT
+    is_kept = len(points) < _FEW_QUERIES and dtype is f32 and len(space.values) * width < _MOST_KEPT
     if is_kept and space.tiles is None:
         space.tiles = _all_tiles(*rows, width)
     tiles = space.tiles if is_kept else np.zeros((1, width, _TILE), dtype)
@@ -120,16 +120,12 @@ def _scan(
             part = slice(first, first + _GROUP)
             _rough_sums(tile, points[part], slack[part], offsets[part], form, cut, exponent, sums)
             for q in range(first, min(first + _GROUP, len(keys))):
-                own = excluded[q] - start
-                limits[q] = _offer(
-                    sums[q % 2, (q - first) // 2],
-                    len(rows),
-                    start,
-                    own,
-                    zeros[q],
-                    limits[q],
-                    keys[q],
-                )
+                side, pair, limit, hits = q % 2, (q - first) // 2, limits[q], np.int32(0)
+                for row in range(_TILE):  # Most tiles hold nothing for a query.
+                    hits = np.int32(hits + (sums[side, pair, row] < limit))
+                if hits:
+                    tile_rows = len(rows), start, excluded[q] - start
+                    limits[q] = _offer(sums[side, pair], *tile_rows, zeros[q], limit, keys[q])
                 done &= limits[q] == 0
         if done:
             return

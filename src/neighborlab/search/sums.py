@@ -97,8 +97,19 @@ def float_sums(
 ) -> np.ndarray:
     """Return the distance from each query to each of its rows, at one setting, in its unit."""
     sums, (whole, digit) = np.zeros(rows.shape), divmod(tenths, 10)
+    squares = np.empty(values.shape[1])
     for q, i in np.ndindex(rows.shape):
         total, carried, row, per_unit = 0.0, 0.0, rows[q, i], 1 / units[q]
+        if (
+            tenths == 20 and rest == 0 and threshold == 0
+        ):  # Euclidean: the same sum, with no branches.
+            for f in range(values.shape[1]):
+                difference = values[row, f] - queries[q, f]
+                squares[f] = max((difference * per_unit) ** 2, SMALLEST_TERM) if difference else 0.0
+            for square in squares:
+                total, carried = _add(total, carried, square)
+            sums[q, i] = total + carried
+            continue
         for f in range(values.shape[1]):
             difference, margin = _difference(values[row, f], queries[q, f], eps)
             base = difference * per_unit

@@ -57,6 +57,8 @@ def _decide_kind(column: pd.Series, notation: Notation) -> Column:
         return Column(kind, column, {})
     if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
         return Column("ordered", column, {})
+    if column.dtype != "category" and (dates := text.read_iso_dates(column)) is not None:
+        return Column("date", dates, {})
     places, spellings = text.spell(column)
     # A sample clears a long column of words quickly.
     sample = spellings[:: len(spellings) // 100 + 1]

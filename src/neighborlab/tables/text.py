@@ -37,7 +37,8 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _STARTS_WITH_DAY_AND_MONTH = re.compile(_DAY_AND_MONTH + ".*")
-_DURATION = re.compile(r"-?\d+ days?|(?:-?\d+ days?,? \+?)?\d+:\d\d:\d\d(?:\.\d+)?")
+_CENTURY = re.compile(r"[^:]*\d{4}.*")
+_DURATION = re.compile(r"-?\d+ days?|\d\d?:\d\d|(?:-?\d+ days?,? \+?)?\d+:\d\d:\d\d(?:\.\d+)?")
 
 # How a table writes what could be read in two ways: {"decimal": ",", "dayfirst": True}.
 # A key is absent while nothing has shown it.
@@ -134,7 +135,7 @@ def looks_like_code(spellings: pd.Index) -> np.ndarray:
 
 def read_dates(spellings: pd.Index, notation: Notation) -> Parsed:
     """Read dates, with or without a time. Those with a time zone become UTC."""
-    is_date, is_open = _matches(spellings, _DATE, _STARTS_WITH_DAY_AND_MONTH)
+    is_date, is_open, has_century = _matches(spellings, _DATE, _STARTS_WITH_DAY_AND_MONTH, _CENTURY)
     dates, is_open = spellings.where(is_date), is_open & is_date
     starts = pd.Index(list({date[:6]: date for date in dates[is_open].to_numpy()}.values()), object)
     day_month = starts.str.extract(r"(\d+)\D+(\d+)").astype(int)
@@ -146,7 +147,22 @@ def read_dates(spellings: pd.Index, notation: Notation) -> Parsed:
         doubt = f"day and month could be either way round, as in {in_doubt[0]!r}. Use YYYY-MM-DD"
     # pandas would apply `dayfirst` to dates that start with the year too.
     values = _timestamps(dates.where(is_open), bool(dayfirst))
-    return Parsed(values.where(is_open, _timestamps(dates.where(~is_open), False)), shown, doubt)
+    values = values.where(is_open, _timestamps(dates.where(~is_open), False))
+    # pandas picks the century by today's date. Spreadsheets read the years 30 to 99 as 1930 to 1999.
+    if (is_too_late := ~has_century & (values.year >= 2030)).any():
+        values = values.where(~is_too_late, values - pd.DateOffset(years=100))
+    return Parsed(values, shown, doubt)
+
+
+def read_iso_dates(column: pd.Series) -> pd.Series | None:
+    """A shortcut for a column that is all YYYY-MM-DD: timestamps can be millions, and all differ."""
+    if not re.match(r"\d{4}-\d\d-\d\d", str(column.iloc[0])):
+        return None
+    try:
+        dates = pd.to_datetime(column, format="ISO8601", utc=True, cache=False)
+    except (ValueError, TypeError):
+        return None
+    return dates.dt.tz_localize(None).dt.as_unit("us")
 
 
 def _timestamps(dates: pd.Index, dayfirst: bool) -> pd.Index:
@@ -165,9 +181,10 @@ def _timestamps(dates: pd.Index, dayfirst: bool) -> pd.Index:
 
 
 def read_durations(spellings: pd.Index, notation: Notation) -> Parsed:
-    """Read spans such as "2 days 03:00:00", and times of day with their seconds."""
+    """Read spans such as "2 days 03:00:00", and times of day."""
     spans = spellings.where(_matches(spellings, _DURATION)[0])
-    return Parsed(pd.to_timedelta(spans, errors="coerce"), {})
+    with_seconds = spans.where(spellings.str.count(":") != 1, spans + ":00")
+    return Parsed(pd.to_timedelta(with_seconds, errors="coerce"), {})
 
 
 def _matches(spellings: pd.Index, *patterns: re.Pattern) -> np.ndarray:

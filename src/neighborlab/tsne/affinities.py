@@ -1,20 +1,24 @@
 """Gamma-smoothed affinities for openTSNE."""
 
+import copy
+import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import ArrayLike
 from openTSNE.affinity import PerplexityBasedNN
-from openTSNE.nearest_neighbors import KNNIndex, PrecomputedDistanceMatrix
+from openTSNE.nearest_neighbors import KNNIndex
 
 from .. import _checks as checks
 from .._parallel import count_workers
+from .graph import GraphNeighbors, check_points
 from .metrics import adapted, choose_index
 from .rows import gamma_rows
 
 MAX_AFFINITIES = 200_000_000
+_FAR = 3  # A new point is far out at this many times the radius of the widest neighborhoods.
 
 
 class GammaSmoothedPerplexityNN(PerplexityBasedNN):
@@ -30,8 +34,8 @@ class GammaSmoothedPerplexityNN(PerplexityBasedNN):
         1 is standard t-SNE. Below 1 smooths the rows, above 1 sharpens them, and 0 makes them
         uniform. New points are placed with the attribute `gamma`.
     method, metric, metric_params, symmetrize, n_jobs, random_state, verbose
-        As in openTSNE's `PerplexityBasedNN`. An exact search under a Minkowski or the cosine
-        metric is :class:`NeighborSearch`. Under every method, Euclidean distances are not
+        As in openTSNE's `PerplexityBasedNN`. The default method is :ref:`exact while that is
+        quick <search>`, and repeatable. Under every method, Euclidean distances are not
         squared, and the cosine distance is one less the cosine.
     k_neighbors, knn_kwargs, knn_index
         As in openTSNE's `PerplexityBasedNN`.
@@ -81,15 +85,9 @@ class GammaSmoothedPerplexityNN(PerplexityBasedNN):
         self.knn_kwargs = knn_kwargs
         self._columns = getattr(knn_index, "columns", checks.column_names(data))
         if data is not None:
-            # In a sparse matrix of distances, a missing entry is no neighbor, and not a zero.
-            is_graph = metric == "precomputed" and sp.issparse(data)
-            points = sp.csr_matrix(data, copy=True) if is_graph else checks.check_mappable(data)
-            checks.check_values(np.append(points.data, 0)[None] if is_graph else points, "data")
-            n = points.shape[0]
-            k = neighbor_count(k_neighbors, perplexity, n, n - 1)
-            if metric == "precomputed":
-                knn_index = PrecomputedDistanceMatrix(points, k)
-            elif isinstance(method, KNNIndex):
+            points = check_points(data, metric, "data")
+            k = neighbor_count(k_neighbors, perplexity, points.shape[0], points.shape[0] - 1)
+            if isinstance(method, KNNIndex):
                 knn_index = method
             else:
                 knn_index = choose_index(
@@ -100,6 +98,8 @@ class GammaSmoothedPerplexityNN(PerplexityBasedNN):
         self._neighbors, self._distances = self._checked(*knn_index.build())
         self._replace_own_rows()
         self._set_rows(perplexity, knn_index.k)
+        radii = self._distances.max(axis=1, initial=0, where=np.isfinite(self._distances))
+        self._reach = _FAR * np.quantile(radii, 0.999) or np.inf
 
     def set_perplexity(self, new_perplexity: float) -> None:
         """Recompute `P` at another perplexity, with the same gamma and no new search."""
@@ -126,22 +126,40 @@ class GammaSmoothedPerplexityNN(PerplexityBasedNN):
         """Return new points' smoothed affinities to the mapped ones. `transform` calls this."""
         perplexity = self.perplexity if perplexity is None else perplexity
         checks.check_number(perplexity, "perplexity", positive=True)
+        points = self.check_new(data)
+        k = neighbor_count(k_neighbors, perplexity, points.shape[0], self.n_samples)
+        neighbors, distances = self._checked(*self.knn_index.query(points, k))
+        if n_far := np.sum(distances[:, 0] > self._reach):
+            warnings.warn(
+                f"{n_far} of the {len(distances)} new points lie far from all the mapped ones, but "
+                "the map will show them among the rest. Were they prepared in the same way?",
+                stacklevel=2,
+            )
+        perplexity = self.check_perplexity(perplexity, distances.shape[1])
+        P = self._sparse(neighbors, _ragged_rows(distances, perplexity, self.gamma))
+        return (P, neighbors, distances) if return_distances else P
+
+    def check_new(self, data: ArrayLike) -> np.ndarray | sp.csr_array:
+        """Return new points as the search takes them."""
+        if isinstance(self.knn_index, GraphNeighbors):
+            return check_points(data, "precomputed", "data")
         # An index over precomputed distances keeps no data, and takes one column for each point.
         width = self.knn_index.data.shape[1] if hasattr(self.knn_index, "data") else self.n_samples
-        points = checks.check_queries(data, "data", width, self._columns, densify=True)
-        k = neighbor_count(k_neighbors, perplexity, len(points), self.n_samples)
-        if sp.issparse(data) and isinstance(self.knn_index, PrecomputedDistanceMatrix):
-            points = _with_gaps_at_infinity(sp.coo_array(data), k)
-        neighbors, distances = self._checked(*self.knn_index.query(points, k))
-        rows = gamma_rows(distances, self.check_perplexity(perplexity, k), self.gamma)
-        P = self._sparse(neighbors, rows)
-        return (P, neighbors, distances) if return_distances else P
+        return checks.check_queries(data, "data", width, self._columns, densify=True)
+
+    def for_placing(self) -> Self:
+        """Return a copy that can only place new points, and so is many times smaller."""
+        small = copy.copy(self)
+        small.P = sp.csr_matrix(self.P.shape)
+        for name in ("neighbors_", "distances_", "rows_", "_neighbors", "_distances"):
+            delattr(small, name)
+        return small
 
     def _set_rows(self, perplexity: float, k: int) -> None:
         self.perplexity = perplexity
         self.effective_perplexity_ = self.check_perplexity(perplexity, k)
         self.neighbors_, self.distances_ = self._neighbors[:, :k], self._distances[:, :k]
-        self.rows_ = gamma_rows(self.distances_, self.effective_perplexity_, self.gamma)
+        self.rows_ = _ragged_rows(self.distances_, self.effective_perplexity_, self.gamma)
         P = self._sparse(self.neighbors_, self.rows_)
         self.P = P + P.T if self.symmetrize else P
         self.P.data /= self.P.data.sum()
@@ -154,12 +172,12 @@ class GammaSmoothedPerplexityNN(PerplexityBasedNN):
         )
 
     def _checked(self, neighbors: ArrayLike, distances: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        rows = np.array(neighbors)
+        rows = np.asarray(neighbors)
         if rows.shape != np.shape(distances) or rows.dtype.kind not in "iu":
             raise ValueError("The search must give one row number for each distance.")
         if rows.min() < 0 or rows.max() >= self.n_samples:
             raise ValueError(f"The search gave row numbers outside 0..{self.n_samples - 1}.")
-        return rows, np.array(distances, dtype=np.float64)
+        return rows.astype(np.int32), np.array(distances, dtype=np.float64)
 
     def _replace_own_rows(self) -> None:
         """Approximate searches drop each point's first hit, which among copies is another point."""
@@ -174,12 +192,16 @@ class GammaSmoothedPerplexityNN(PerplexityBasedNN):
             self._distances[own] = np.take_along_axis(distances, others, axis=1)
 
 
-def _with_gaps_at_infinity(graph: sp.coo_array, k: int) -> np.ndarray:
-    distances = np.full(graph.shape, np.inf)
-    distances[graph.coords] = graph.data
-    if len(short := np.flatnonzero(np.isfinite(distances).sum(axis=1) < k)):
-        raise ValueError(f"data holds fewer than {k} distances in row {short[0]}.")
-    return distances
+def _ragged_rows(distances: np.ndarray, perplexity: float, gamma: float) -> np.ndarray:
+    """Return `gamma_rows`, with no weight where an infinite distance pads a short row."""
+    lengths = np.sum(distances != np.inf, axis=1)
+    if lengths.min() == distances.shape[1]:
+        return gamma_rows(distances, perplexity, gamma)
+    rows = np.zeros_like(distances)
+    for length in np.unique(lengths):
+        alike = lengths == length
+        rows[alike, :length] = gamma_rows(distances[alike, :length], perplexity, gamma)
+    return rows
 
 
 def neighbor_count(requested: int | str, perplexity: float, n_points: int, available: int) -> int:

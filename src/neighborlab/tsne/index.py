@@ -48,7 +48,8 @@ class ThresholdedNeighbors(KNNIndex):
 
     def build(self) -> tuple[np.ndarray, np.ndarray]:
         """Return each point's neighbors and their distances."""
-        return self.index.kneighbors(None, self.k, self.threshold, self.exponent, self.n_jobs)[::-1]
+        setting = self.k, self.threshold, self.exponent, self.n_jobs
+        return self.index.kneighbors(None, *setting, progress=self.verbose)[::-1]
 
     def query(self, query: ArrayLike, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Return new points' neighbors and their distances."""

@@ -8,6 +8,9 @@ from openTSNE.affinity import get_knn_index
 from openTSNE.nearest_neighbors import HNSW, Annoy, KNNIndex, NNDescent
 
 from .._checks import standard_frame
+from .._parallel import count_threads
+from .approximate import ApproximateNeighbors
+from .graph import GraphNeighbors
 from .index import ThresholdedNeighbors
 
 EXPONENTS = {
@@ -15,28 +18,62 @@ EXPONENTS = {
     **dict.fromkeys(["manhattan", "l1", "cityblock", "taxicab"], 1.0),
     **dict.fromkeys(["chebyshev", "infinity"], np.inf),
 }
-_EXACT_BELOW = 1000  # As in openTSNE.
+# Rows² × columns up to which an exact search is quick: some ten seconds on two cores.
+MOST_EXACT_WORK = 5e11
 
 
 def choose_index(
-    points: np.ndarray, k: int, method: str, metric: str | Callable[..., float], **options: Any
+    points: Any,
+    k: int,
+    method: str,
+    metric: str | Callable[..., float],
+    *,
+    n_jobs: int | None,
+    verbose: bool,
+    metric_params: dict[str, Any] | None = None,
+    random_state: int | np.random.RandomState | None = None,
+    knn_kwargs: dict[str, Any] | None = None,
 ) -> KNNIndex:
-    """Return this package's search where an exact one is called for, and otherwise openTSNE's."""
-    exponent, parameters = EXPONENTS.get(str(metric)), options["metric_params"] or {}
-    if metric in ("minkowski", "p") and set(parameters) <= {"p"}:
-        exponent = parameters.get("p", 2.0)
-    elif parameters:
-        exponent = None
-    exact = method == "exact" or (method == "auto" and len(points) < _EXACT_BELOW)
-    on_sphere = metric == "cosine"
+    """Return the search that `method` asks for. "auto" is exact while that is quick, and repeats."""
+    if metric == "precomputed":
+        return GraphNeighbors(points, k)
+    exponent, on_sphere = _exponent_of(metric, metric_params or {}), metric == "cosine"
     rows = on_unit_sphere(points) if on_sphere else points
-    if exact and exponent is not None:
-        index = ThresholdedNeighbors(rows, k, exponent=exponent, n_jobs=options["n_jobs"])
+    use_faiss = method == "auto" and exponent == 2 and len(points) * points.size > MOST_EXACT_WORK
+    if method in ("auto", "exact") and exponent is not None and not use_faiss:
+        index = ThresholdedNeighbors(rows, k, exponent=exponent, n_jobs=n_jobs)
+        index.verbose = verbose
         return Adapted(index, points, on_sphere) if on_sphere else index
+
     origin, unit = (0.0, 1.0) if exponent is None or on_sphere else standard_frame(points)
-    metric = "euclidean" if on_sphere else metric
-    index = get_knn_index(_in_frame(rows, origin, unit), method, k, metric, **options)
+    rows = _in_frame(rows, origin, unit)
+    if use_faiss:
+        return Adapted(
+            ApproximateNeighbors(rows, k, n_jobs, verbose), points, on_sphere, origin, unit
+        )
+    if exponent in (1, 2):  # openTSNE's searches know these under one name each.
+        metric, metric_params = "manhattan" if exponent == 1 else "euclidean", None
+    if method == "auto":  # They repeat only with a seed and one thread.
+        n_jobs, random_state = 1, random_state or 0
+    index = get_knn_index(
+        rows,
+        method,
+        k,
+        metric,
+        metric_params,
+        count_threads(n_jobs),
+        random_state,
+        verbose,
+        knn_kwargs,
+    )
     return Adapted(index, points, on_sphere, origin, unit)
+
+
+def _exponent_of(metric: object, parameters: dict[str, Any]) -> float | None:
+    """Return the exponent under which this package's search finds the metric's neighbors, if any."""
+    if metric in ("minkowski", "p") and set(parameters) <= {"p"}:
+        return parameters.get("p", 2.0)
+    return None if parameters else EXPONENTS.get(str(metric))
 
 
 def minkowski_form(points: np.ndarray, metric: str) -> tuple[np.ndarray, float]:
@@ -98,7 +135,7 @@ class Adapted(KNNIndex):
 def _in_frame(points: np.ndarray, origin: np.ndarray | float, unit: float) -> np.ndarray:
     if unit != 1 or np.any(origin):
         points = (points.astype(np.float64) - origin) / unit
-    # openTSNE's approximate searches square their input in float32.
+    # The approximate searches square their input in float32.
     if float(np.abs(points).max()) > 1e15:
-        raise ValueError("data has values too large for openTSNE's neighbor searches.")
+        raise ValueError("data has values too large for an approximate search.")
     return np.array(points, np.float32 if points.dtype == np.float32 else np.float64, order="C")

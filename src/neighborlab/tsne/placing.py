@@ -4,18 +4,29 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from openTSNE import TSNEEmbedding
+from openTSNE import TSNEEmbedding, initialization
 from openTSNE.affinity import Affinities
 
 from .._checks import check_table
+from .._parallel import count_threads
+from .affinities import GammaSmoothedPerplexityNN
+from .descent import CompiledDescent
+from .gradient import FastGradient
 
 
 def place_points(
-    embedding: ArrayLike, data: ArrayLike, *, affinities: Affinities | None = None, **options: Any
+    embedding: ArrayLike,
+    data: ArrayLike,
+    *,
+    affinities: Affinities | None = None,
+    dof: float | None = None,
+    n_jobs: int | None = -1,
+    **options: Any,
 ) -> np.ndarray:
     """Place new points on a map, and leave the map where it is.
 
     openTSNE's own `transform` shifts the map, so coordinates that were saved before no longer fit.
+    A warning says how many new points lie far from all the mapped ones, since the map cannot show it.
 
     Parameters
     ----------
@@ -26,8 +37,13 @@ def place_points(
     affinities : GammaSmoothedPerplexityNN, optional
         Made from the mapped points, in the map's order. They set the metric and the gamma of the
         placement. Plain coordinates need them; a `TSNEEmbedding` has its own.
+    dof : float, optional
+        The one that the map was made with. A `TSNEEmbedding` and a map from :func:`sweep_maps` know
+        their own. For plain coordinates the default is 1.
+    n_jobs : int
+        Threads, with -1 for all cores.
     **options
-        For `transform`.
+        For openTSNE's `transform`.
 
     Returns
     -------
@@ -41,10 +57,13 @@ def place_points(
     >>> place_points(x[:, :2], x[:3] + 0.1, affinities=GammaSmoothedPerplexityNN(x, 10)).shape
     (3, 2)
     """
-    settings = {"negative_gradient_method": "auto"}
+    settings = {"dof": getattr(embedding, "attrs", {}).get("dof", 1), "callbacks": None}
     if isinstance(embedding, TSNEEmbedding) and hasattr(embedding, "affinities"):
         affinities = affinities or embedding.affinities
         settings = embedding.gradient_descent_params | {"random_state": embedding.random_state}
+    if settings.get("negative_gradient_method", "auto") == "auto":
+        settings["negative_gradient_method"] = FastGradient()
+    settings |= {"n_jobs": count_threads(n_jobs), "dof": settings["dof"] if dof is None else dof}
     if affinities is None:
         raise ValueError("embedding holds only coordinates, so pass the map's affinities too.")
     coordinates = check_table(embedding, "embedding").astype(np.float64)
@@ -54,4 +73,12 @@ def place_points(
         )
     center = (coordinates.max(axis=0) + coordinates.min(axis=0)) / 2
     centered = TSNEEmbedding(np.ascontiguousarray(coordinates - center), affinities, **settings)
+    centered.gradient_descent_params["optimizer"] = (
+        CompiledDescent()
+    )  # Passed on to the new points.
+    if isinstance(affinities, GammaSmoothedPerplexityNN):
+        data = affinities.check_new(data)
+    if isinstance(options.get("initialization"), str) and options["initialization"] == "random":
+        shape = np.shape(data)[0], coordinates.shape[1]  # openTSNE can count only an array's rows.
+        options["initialization"] = initialization.random(*shape, centered.random_state)
     return np.asarray(centered.transform(data, **options)) + center

@@ -52,7 +52,7 @@ def neighborhood_overlap(
     [[1.0], [0.0], [1.0], [1.0]]
     """
     columns = checks.column_names(x)
-    x, embedding = _check_pair(x, embedding)
+    x, embedding = check_pair(x, embedding)
     if new is None and placed is None:
         asked = spots = None
     elif new is None or placed is None:
@@ -104,7 +104,7 @@ def global_spearman(
     >>> round(global_spearman([[0], [1], [3]], [[0], [-2], [-6]]), 6)
     1.0
     """
-    x, embedding = _check_pair(x, embedding)
+    x, embedding = check_pair(x, embedding)
     n_points = min(checks.check_count(n_points, "n_points"), len(x))
     checks.check_limit("n_points", n_points, MAX_SPEARMAN_POINTS)
     sample = np.random.default_rng(random_state).choice(len(x), n_points, replace=False)
@@ -176,9 +176,13 @@ def _replace_by_ranks(values: np.ndarray, order: np.ndarray) -> None:
             start = stop
 
 
-def _check_pair(x: ArrayLike, embedding: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+def check_pair(x: ArrayLike, embedding: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Return the same points in two spaces. Where all coincide, row order alone would decide."""
     x = checks.check_table(x, "x", min_rows=2, densify=True)
     embedding = checks.check_table(embedding, "embedding", densify=True)
     if len(x) != len(embedding):
         raise ValueError(f"x has {len(x)} rows, but embedding has {len(embedding)}.")
+    for name, points in (("x", x), ("embedding", embedding)):
+        if (points.min(axis=0) == points.max(axis=0)).all():
+            raise ValueError(f"All rows of {name} are identical, so none is nearer than another.")
     return x, embedding

@@ -1,7 +1,6 @@
 """Maps of one data set at every perplexity and gamma, from one search and one start."""
 
 import itertools
-import time
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,15 @@ from openTSNE.nearest_neighbors import PrecomputedNeighbors
 from tqdm import tqdm
 
 from .. import _checks as checks
-from .._parallel import count_workers, spread
+from .._parallel import count_threads, cpu_seconds, spread
 from ..search import NeighborSearch
 from .affinities import GammaSmoothedPerplexityNN, neighbor_count
-from .metrics import minkowski_form
+from .descent import make_map
+from .graph import check_points
+from .metrics import EXPONENTS, choose_index
 from .quality import overlap_of_neighbors
 from .rows import effective_perplexity
+from .start import Start, check_start, find_start
 
 MAX_MAPPED_POINTS = 200_000_000
 _SET_BY_THE_SWEEP = {"n_components", "metric_params", "neighbors", "knn_kwargs"}
@@ -30,7 +32,7 @@ def sweep_maps(
     *,
     metric: str = "euclidean",
     k_max: int = 200,
-    initialization: str | ArrayLike = "pca",
+    initialization: Start = "pca",
     random_state: int | None = 0,
     n_jobs: int | None = -1,
     progress: bool = True,
@@ -44,16 +46,16 @@ def sweep_maps(
     perplexities, gammas : array-like
         Each comes back sorted, without repeats. A map at perplexity p uses
         each point's 3p nearest neighbors.
-    metric : {"euclidean", "manhattan", "chebyshev", "cosine"}
-        The distance between rows of `x`, for the maps and their overlap. The search is exact.
+    metric : {"euclidean", "manhattan", "chebyshev", "cosine", "precomputed"}
+        As in :class:`GammaTSNE`, whose maps these are. The overlap counts the same neighbors.
     k_max : int
-        The largest neighborhood to measure. It is lowered to `n_points - 1`.
+        The largest neighborhood to measure. It is lowered to the neighbors that every point has.
     initialization : {"pca", "random"} or array-like of shape (n_points, 2)
         Where every map starts.
     random_state : int, optional
         Seeds that start.
     n_jobs : int
-        As in joblib. Each map runs in a process of its own, and spare cores are shared out.
+        As in joblib. The maps run side by side, and spare cores are shared out.
     progress : bool
         Whether to show a progress bar.
     **options
@@ -83,31 +85,37 @@ def sweep_maps(
             raise ValueError(f"sweep_maps takes `{plural}`, one or many, and not `{singular}`.")
     if taken := sorted(_SET_BY_THE_SWEEP & set(options)):
         raise ValueError(f"sweep_maps sets {taken[0]} itself, so it cannot be an option.")
-    points, exponent = minkowski_form(checks.check_mappable(x, "x"), metric)
-    n, settings = len(points), list(itertools.product(*axes.values()))
+    if metric not in (*EXPONENTS, "precomputed"):
+        raise ValueError(f"metric must be one of {[*EXPONENTS, 'precomputed']}, got {metric!r}.")
+    points = check_points(x, metric, "x")
+    n, settings = points.shape[0], list(itertools.product(*axes.values()))
     if (largest := axes["perplexity"][-1]) > n - 1:
         raise ValueError(f"perplexities holds {largest:g}, but a point has only {n - 1} others.")
     checks.check_limit("mapped points (points × maps)", n * len(settings), MAX_MAPPED_POINTS)
     k_max = min(checks.check_count(k_max, "k_max"), n - 1)
     counts = {p: neighbor_count("auto", p, n, n - 1) for p in axes["perplexity"]}
-    workers = count_workers(n_jobs)
-    tsne = openTSNE.TSNE(n_jobs=max(1, workers // len(settings)), random_state=0, **options)
-    start = _start(points, initialization, random_state)
+    start = check_start(initialization, (n, 2))
+    openTSNE.TSNE(**options)  # Refuses an unknown option before the search.
 
-    search = NeighborSearch(points)
-    distances, rows = search.kneighbors(None, max(k_max, counts[largest]), 0, exponent, n_jobs)
-    if metric == "cosine":
-        distances = distances**2 / 2
+    k = max(k_max, counts[largest])
+    rows, distances = choose_index(
+        points, k, "auto", metric, n_jobs=n_jobs, verbose=progress
+    ).build()
+    k_max = min(k_max, np.isfinite(distances).sum(axis=1).min())
+    if metric == "precomputed":
+        points = _affinities(rows, distances[:, : counts[largest]], largest, gamma=1).P
+    start = find_start(start, points, metric, 2, random_state)
+    options |= {"n_threads": max(1, count_threads(n_jobs) // len(settings))}
     jobs = [
-        (tsne, start, rows, distances[:, : counts[perplexity]], perplexity, gamma, k_max)
+        (start, rows, distances[:, : counts[perplexity]], perplexity, gamma, k_max, options)
         for perplexity, gamma in settings
     ]
-    # Processes, since openTSNE holds the interpreter's lock for part of each iteration.
-    maps = spread(_make_map, jobs, min(workers, len(jobs)), prefer="processes")
+    maps = spread(_map_and_measure, jobs, n_jobs)
     made = list(tqdm(maps, "maps", len(jobs), disable=not progress, leave=False))
     width = len(axes["gamma"])
     nested = [made[first : first + width] for first in range(0, len(made), width)]
     joined = xr.combine_nested(nested, list(axes), data_vars="all")
+    joined.embedding.attrs["dof"] = options.get("dof", 1)  # For `place_points`.
     return joined.assign_coords(axes).transpose(*axes, ...).assign_attrs(metric=metric)
 
 
@@ -118,43 +126,33 @@ def _settings(values: ArrayLike, name: str, *, positive: bool = False) -> list[f
     return sorted({checks.check_number(v, f"Each of {name}", positive=positive) for v in given})
 
 
-def _start(points: np.ndarray, given: str | ArrayLike, random_state: int | None) -> np.ndarray:
-    if not isinstance(given, str):
-        start = checks.check_table(given, "initialization").astype(np.float64)
-        if start.shape != (len(points), 2):
-            raise ValueError(f"initialization has shape {start.shape}, not {(len(points), 2)}.")
-        return start
-    if given == "random":
-        return openTSNE.initialization.random(len(points), random_state=random_state)
-    if given != "pca":
-        raise ValueError(f"initialization must be 'pca', 'random' or an array, got {given!r}.")
-    origin, unit = checks.standard_frame(points)
-    # A column of zeros gives a table of one column its second axis.
-    table = np.pad((points - origin) / unit, [(0, 0), (0, int(points.shape[1] == 1))])
-    return openTSNE.initialization.pca(table, random_state=random_state)
+def _affinities(
+    rows: np.ndarray, distances: np.ndarray, perplexity: float, gamma: float
+) -> GammaSmoothedPerplexityNN:
+    index = PrecomputedNeighbors(rows[:, : distances.shape[1]], distances)
+    return GammaSmoothedPerplexityNN(knn_index=index, perplexity=perplexity, gamma=gamma)
 
 
-def _make_map(
-    tsne: openTSNE.TSNE,
+def _map_and_measure(
     start: np.ndarray,
     rows: np.ndarray,
     distances: np.ndarray,
     perplexity: float,
     gamma: float,
     k_max: int,
+    options: dict[str, Any],
 ) -> xr.Dataset:
-    index = PrecomputedNeighbors(rows[:, : distances.shape[1]], distances)
-    affinities = GammaSmoothedPerplexityNN(knn_index=index, perplexity=perplexity, gamma=gamma)
-    began = time.process_time()
-    embedding = np.asarray(tsne.fit(affinities=affinities, initialization=np.array(start)))
-    cpu_seconds = time.process_time() - began
-    _, found = NeighborSearch(embedding).kneighbors(k=k_max, n_jobs=tsne.n_jobs)
+    affinities = _affinities(rows, distances, perplexity, gamma)
+    began = cpu_seconds()
+    embedding = np.asarray(make_map(affinities, start, **options))
+    spent = cpu_seconds() - began
+    _, found = NeighborSearch(embedding).kneighbors(k=k_max, n_jobs=options["n_threads"])
     return xr.Dataset(
         {
             "embedding": (("point", "axis"), embedding),
             "overlap": ("k", overlap_of_neighbors(rows[:, :k_max], found)),
             "effective_perplexity": np.median(effective_perplexity(affinities.rows_)),
-            "cpu_seconds": cpu_seconds,
+            "cpu_seconds": spent,
         },
         {"k": np.arange(1, k_max + 1)},
     )

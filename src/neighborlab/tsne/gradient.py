@@ -1,0 +1,146 @@
+"""t-SNE's gradient, in the form that openTSNE calls."""
+
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from openTSNE.tsne import kl_divergence_bh, kl_divergence_fft
+
+from .._jit import kernel
+from .._parallel import run_together
+from .attraction import Attraction
+from .repulsion import FinishedMap, Repulsion, Task
+
+_WIDEST = 1e4  # Beyond this, float32 no longer resolves the distances between neighbors.
+_FFT_FROM = 10_000  # Points, as in openTSNE.
+_POINTS_PER_PART, _PARTS_PER_THREAD = 500, 4
+
+
+class FastGradient:
+    """A faster gradient for openTSNE, for making maps and for placing new points on them.
+
+    It covers maps of two dimensions with ``dof=1`` that are at most 10,000 units wide, and hands
+    any other to openTSNE's own gradient. Its result does not depend on `n_jobs`. Against the exact
+    sums, the repulsion is off by under 2% of its root mean square, and the KL divergence by under
+    0.005. :class:`GammaTSNE` is faster still, since it also takes the steps in compiled code.
+
+    Examples
+    --------
+    >>> import openTSNE
+    >>> x = np.random.default_rng(0).normal(size=(100, 5))
+    >>> openTSNE.TSNE(negative_gradient_method=FastGradient()).fit(x).shape
+    (100, 2)
+    """
+
+    def __init__(self) -> None:
+        self._attraction: Attraction | None = None
+        self._finished_map: FinishedMap | None = None
+
+    def __reduce__(self) -> tuple:
+        return type(self), ()  # What it holds is only a cache.
+
+    def __call__(
+        self,
+        embedding: np.ndarray,
+        P: sp.csr_matrix,
+        dof: float = 1,
+        reference_embedding: np.ndarray | None = None,
+        should_eval_error: bool = False,
+        n_jobs: int = 1,
+        exaggeration: float = 1,
+        **options: Any,
+    ) -> tuple[float, np.ndarray]:
+        """Return the KL divergence, or 0 unless asked, and a quarter of its gradient, as openTSNE does."""
+        is_placing = reference_embedding is not None
+        new = np.ascontiguousarray(embedding, np.float64)
+        mapped = np.ascontiguousarray(reference_embedding, np.float64) if is_placing else new
+        if P.shape != (len(new), len(mapped)) or new.shape[1:] != mapped.shape[1:]:
+            raise ValueError(f"P has shape {P.shape}, but the maps {new.shape} and {mapped.shape}.")
+        if not np.isfinite(new.sum() + mapped.sum()):
+            raise ValueError("The map holds NaN or infinity.")
+        low, high = _corners(mapped.reshape(len(mapped), -1))
+        is_wide = (high - low).max() > _WIDEST
+        if new.shape[1:] != (2,) or dof != 1 or is_wide:
+            suits_fft = len(new) >= _FFT_FROM and len(low) <= 2 and not (is_wide or is_placing)
+            options = {"bh_params": {"theta": 0.5}, "fft_params": {}} | options
+            return (kl_divergence_fft if suits_fft else kl_divergence_bh)(
+                embedding, P if exaggeration == 1 else P * exaggeration, dof, **options,
+                reference_embedding=reference_embedding, should_eval_error=should_eval_error,
+                n_jobs=n_jobs,
+            )  # fmt: skip
+
+        attraction, scale = self._attraction_of(P, is_placing)
+        scale, center = scale * exaggeration, (low + high) / 2
+        low, high = ((corner - center).astype(np.float32).astype(float) for corner in (low, high))
+        points = others = _centered(new, attraction.order, center)
+        parts, pull = _cut(len(points), n_jobs), np.empty_like(points)
+        if is_placing:
+            finished = self._finished(np.subtract(mapped, center).astype(np.float32), low, high)
+            others, push = finished.points, np.empty((len(points), 3), np.float32)
+            tasks: list[Task] = [partial(finished.push, points[part], push[part]) for part in parts]
+        else:
+            repulsion = Repulsion(points, low, high, parts)
+            tasks = repulsion.tasks
+        tasks += [partial(attraction.pull, points, others, part, pull) for part in parts]
+        run_together(tasks, n_jobs)
+        if is_placing:  # Each new point's similarities add up to 1 by themselves.
+            total, push, divisor = push[:, 2].sum(dtype=float), push / push[:, 2:], 1.0
+        else:
+            push, total = repulsion.total()
+            divisor = total
+        error = attraction.divergence(points, others, scale, total) if should_eval_error else 0.0
+        return error, _combined(pull, scale, push, 1 / divisor, attraction.order)
+
+    def _attraction_of(self, P: sp.csr_matrix, is_placing: bool) -> tuple[Attraction, float]:
+        attraction = self._attraction
+        if attraction is not None and (scale := attraction.scale_of(P, is_placing)):
+            return attraction, scale
+        self._attraction = attraction = Attraction(P, is_placing)
+        return attraction, 1.0
+
+    def _finished(self, points: np.ndarray, low: np.ndarray, high: np.ndarray) -> FinishedMap:
+        finished = self._finished_map
+        if finished is None or not np.array_equal(finished.points, points):
+            self._finished_map = finished = FinishedMap(points, low, high)
+        return finished
+
+
+def _cut(n_points: int, n_threads: int) -> list[slice]:
+    """Each point's sums are its own, so where the cuts fall changes no result."""
+    n_parts = (
+        min(_PARTS_PER_THREAD * n_threads, n_points // _POINTS_PER_PART) if n_threads > 1 else 1
+    )
+    ends = [n_points * i // max(n_parts, 1) for i in range(max(n_parts, 1) + 1)]
+    return [slice(*pair) for pair in pairwise(ends)]
+
+
+@kernel
+def _corners(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    corners = np.empty((2, points.shape[1]))
+    for axis in range(points.shape[1]):
+        low = high = points[0, axis]
+        for i in range(len(points)):
+            low, high = min(low, points[i, axis]), max(high, points[i, axis])
+        corners[0, axis], corners[1, axis] = low, high
+    return corners[0], corners[1]
+
+
+@kernel
+def _centered(points: np.ndarray, order: np.ndarray, center: np.ndarray) -> np.ndarray:
+    out = np.empty((len(order), 2), np.float32)
+    for place, i in enumerate(order):
+        out[place, 0], out[place, 1] = points[i, 0] - center[0], points[i, 1] - center[1]
+    return out
+
+
+@kernel
+def _combined(
+    pull: np.ndarray, pull_scale: float, push: np.ndarray, push_scale: float, order: np.ndarray
+) -> np.ndarray:
+    gradient = np.empty((len(order), 2))
+    for place, i in enumerate(order):
+        for axis in range(2):
+            gradient[i, axis] = pull_scale * pull[place, axis] - push_scale * push[place, axis]
+    return gradient
