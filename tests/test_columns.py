@@ -16,7 +16,8 @@ from neighborlab import AutoKNNClassifier, ThresholdedKNNClassifierCV, sweep
 from neighborlab.knn.recipes import Choices, Recipe
 from neighborlab.tables import read_table
 from neighborlab.tables.frames import as_frame
-from neighborlab.tables.schema import UNSEEN, Schema
+from neighborlab.tables.levels import UNSEEN
+from neighborlab.tables.schema import Schema
 
 QUICK = Choices((Recipe("standardized", "plain", 2),), (0,), ("linear",), 1)
 DAYS = pd.date_range("2023-11-01", periods=200)

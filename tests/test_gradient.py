@@ -17,7 +17,7 @@ from neighborlab import FastGradient, GammaSmoothedPerplexityNN
 from neighborlab.tsne import repulsion
 from neighborlab.tsne.descent import make_map
 
-FORCE_BOUND, DIVERGENCE_BOUND = 0.02, 0.005  # As `FastGradient` states them.
+FORCE_BOUND, CLUMPED_BOUND, DIVERGENCE_BOUND = 0.02, 0.05, 0.005  # As `FastGradient` states them.
 
 
 def clusters(rng, n):
@@ -32,6 +32,9 @@ MAPS = {
     "off center": lambda rng, n: 1e9 + clusters(rng, n),
     "flat": lambda rng, n: clusters(rng, n) * [1, 0],
     "duplicated": lambda rng, n: clusters(rng, n)[np.arange(n) % (n // 4 + 2)],
+    "clumped": lambda rng, n: (
+        3 * rng.normal(size=(9, 2))[np.arange(n) % 9] + 1e-4 * clusters(rng, n)
+    ),
     "outlying": lambda rng, n: np.vstack([clusters(rng, n - 1), [[3000, -2000]]]),
 }
 
@@ -44,12 +47,13 @@ def affinities(rng, n_rows, n_columns):
     return P / P.sum()
 
 
-def check(embedding, P, reference=None, gradient=None):
+def check(embedding, P, reference=None, gradient=None, form=None):
     pull, push, divergence = naive.tsne_forces(embedding, P.toarray(), reference)
     found_divergence, found = (gradient or FastGradient())(
         embedding, P, reference_embedding=reference, should_eval_error=True
     )
-    allowed = FORCE_BOUND * np.linalg.norm(push) + 1e-4 * np.linalg.norm(pull)
+    bound = CLUMPED_BOUND if form == "clumped" else FORCE_BOUND
+    allowed = bound * np.linalg.norm(push) + 1e-4 * np.linalg.norm(pull)
     assert np.linalg.norm(found - (pull - push)) < allowed
     assert abs(found_divergence - divergence) < DIVERGENCE_BOUND * P.sum()
 
@@ -59,7 +63,7 @@ def check(embedding, P, reference=None, gradient=None):
 @given(st.integers(0, 2**32), st.sampled_from([3, 300, 1800, 2300]))
 def test_the_gradient_matches_the_exact_sums(form, seed, n):
     rng = np.random.default_rng(seed)
-    check(MAPS[form](rng, n), affinities(rng, n, n))
+    check(MAPS[form](rng, n), affinities(rng, n, n), form=form)
 
 
 @pytest.mark.parametrize(
@@ -79,7 +83,7 @@ def test_the_gradient_of_new_points_matches_the_exact_sums(form, n):
     center, spread = np.median(reference, axis=0), np.ptp(reference[:-1])
     new = reference[:40] + 1e-3 * reference[:-1].std(axis=0).max() * rng.normal(size=(40, 2))
     new[0] = center + min(spread, 1000)  # Off any mesh.
-    check(new, 40 * affinities(rng, 40, n), reference)
+    check(new, 40 * affinities(rng, 40, n), reference, form=form)
 
 
 def test_one_object_follows_every_change_to_the_affinities_and_the_finished_map():

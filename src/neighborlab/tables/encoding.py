@@ -5,7 +5,8 @@ from numpy.typing import ArrayLike
 from sklearn.preprocessing import StandardScaler
 
 from .frames import as_frame
-from .schema import UNSEEN, Schema
+from .levels import UNSEEN
+from .schema import Schema
 
 _WIDEST = 64
 

@@ -36,13 +36,17 @@ def decide_kinds(
 ) -> tuple[list[Column], Notation]:
     """Return each column's kind, and the table's notation.
 
-    A column that can be read in two ways follows the others. Where they show nothing, it follows
-    what is already known of the `notation`, and then the `fallback`.
+    A column that can be read in two ways follows the others, and what is already known of the
+    `notation`. Where those show nothing, it follows the `fallback`.
     """
     decided = [_decide_kind(column, notation) for column in columns]
-    shown = {pair for found in (notation, *(c.shown for c in decided)) for pair in found.items()}
-    keys = [key for key, _ in shown]
-    agreed = {key: value for key, value in [*fallback.items(), *shown] if keys.count(key) < 2}
+    agreed = dict(fallback)
+    for key in ("decimal", "dayfirst"):
+        shown = {found[key] for found in (notation, *(c.shown for c in decided)) if key in found}
+        if len(shown) == 1:
+            agreed[key] = shown.pop()
+        elif shown:  # The columns disagree.
+            agreed.pop(key, None)
     pairs = zip(columns, decided, strict=True)
     return [_decide_kind(cells, agreed) if c.is_doubtful else c for cells, c in pairs], agreed
 
@@ -50,6 +54,15 @@ def decide_kinds(
 def kind_of_dtype(dtype: np.dtype) -> str | None:
     """Return the kind of a column that holds numbers, dates or durations already."""
     return _KIND_OF_DTYPE.get(dtype.kind)
+
+
+def as_floats(values: pd.Series | pd.Index) -> np.ndarray:
+    """Return numbers as they are, durations in days, and dates in days since 1970."""
+    if values.dtype.kind == "M":
+        values = pd.to_datetime(values, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
+    if values.dtype.kind == "m":
+        values = values / pd.Timedelta(days=1)
+    return values.to_numpy(np.float64, na_value=np.nan)
 
 
 def _decide_kind(column: pd.Series, notation: Notation) -> Column:
@@ -83,7 +96,8 @@ def _as_quantity(
     if kind != "number":
         return column
     is_code = text.looks_like_code(spellings)
-    is_list = column.shown == {"decimal": ","} != notation  # As in "1,1" and "1,10".
+    # Unless the table is known to have decimal commas, "1,1" and "1,10" may be two lists.
+    is_list = column.shown.get("decimal") == "," and notation.get("decimal") != ","
     n_filled = np.sum(~spellings.isin(text.PLACEHOLDERS))
     if (is_code.any() or is_list) and not column.fault and column.values.nunique() < n_filled:
         return None  # As numbers, different codes would become equal.

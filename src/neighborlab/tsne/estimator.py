@@ -107,6 +107,7 @@ class GammaTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Map the rows of an array, a DataFrame or a sparse matrix of numbers. `y` is ignored."""
         options, points = self._options(), check_points(X, self.metric, "X")
+        validate_data(BaseEstimator(), X, skip_check_array=True)  # Refuses bad column names early.
         start = check_start(self.initialization, (points.shape[0], self.n_components))
         affinities = GammaSmoothedPerplexityNN(
             points, self.perplexity, metric=self.metric, gamma=self.gamma, n_jobs=self.n_jobs,

@@ -11,11 +11,11 @@ from openTSNE.tsne import kl_divergence_bh, kl_divergence_fft
 from .._jit import kernel
 from .._parallel import run_together
 from .attraction import Attraction
-from .repulsion import FinishedMap, Repulsion, Task
+from .repulsion import FinishedMap, Repulsion
 
 _WIDEST = 1e4  # Beyond this, float32 no longer resolves the distances between neighbors.
 _FFT_FROM = 10_000  # Points, as in openTSNE.
-_POINTS_PER_PART, _PARTS_PER_THREAD = 500, 4
+_POINTS_PER_PART, _PARTS_PER_THREAD = 1200, 4  # A smaller part is not worth waking a thread for.
 
 
 class FastGradient:
@@ -23,8 +23,9 @@ class FastGradient:
 
     It covers maps of two dimensions with ``dof=1`` that are at most 10,000 units wide, and hands
     any other to openTSNE's own gradient. Its result does not depend on `n_jobs`. Against the exact
-    sums, the repulsion is off by under 2% of its root mean square, and the KL divergence by under
-    0.005. :class:`GammaTSNE` is faster still, since it also takes the steps in compiled code.
+    sums, the KL divergence is off by under 0.005. The repulsion is off by under 2% of its root mean
+    square, or 5% where all the points lie on a few spots. :class:`GammaTSNE` is faster still, since
+    it also takes the steps in compiled code.
 
     Examples
     --------
@@ -62,36 +63,31 @@ class FastGradient:
             raise ValueError("The map holds NaN or infinity.")
         low, high = _corners(mapped.reshape(len(mapped), -1))
         is_wide = (high - low).max() > _WIDEST
-        if new.shape[1:] != (2,) or dof != 1 or is_wide:
-            suits_fft = len(new) >= _FFT_FROM and len(low) <= 2 and not (is_wide or is_placing)
-            options = {"bh_params": {"theta": 0.5}, "fft_params": {}} | options
-            return (kl_divergence_fft if suits_fft else kl_divergence_bh)(
-                embedding, P if exaggeration == 1 else P * exaggeration, dof, **options,
-                reference_embedding=reference_embedding, should_eval_error=should_eval_error,
-                n_jobs=n_jobs,
-            )  # fmt: skip
+        if new.shape[1:] == (2,) and dof == 1 and not is_wide:
+            attraction, scale = self._attraction_of(P, is_placing)
+            # Around the map's center, float32 is at its most precise.
+            center = (low + high) / 2
+            low, high = (
+                (corner - center).astype(np.float32).astype(float) for corner in (low, high)
+            )
+            points = _centered(new, attraction.order, center)
+            finished = self._finished(mapped - center, low, high) if is_placing else None
+            pull, push, total = _forces(points, low, high, attraction, finished, n_jobs)
+            scale, error = scale * exaggeration, 0.0
+            if should_eval_error:
+                others = points if finished is None else finished.points
+                error = attraction.divergence(points, others, scale, total)
+            return error, _combined(
+                pull, scale, push, 1.0 if is_placing else 1 / total, attraction.order
+            )
 
-        attraction, scale = self._attraction_of(P, is_placing)
-        scale, center = scale * exaggeration, (low + high) / 2
-        low, high = ((corner - center).astype(np.float32).astype(float) for corner in (low, high))
-        points = others = _centered(new, attraction.order, center)
-        parts, pull = _cut(len(points), n_jobs), np.empty_like(points)
-        if is_placing:
-            finished = self._finished(np.subtract(mapped, center).astype(np.float32), low, high)
-            others, push = finished.points, np.empty((len(points), 3), np.float32)
-            tasks: list[Task] = [partial(finished.push, points[part], push[part]) for part in parts]
-        else:
-            repulsion = Repulsion(points, low, high, parts)
-            tasks = repulsion.tasks
-        tasks += [partial(attraction.pull, points, others, part, pull) for part in parts]
-        run_together(tasks, n_jobs)
-        if is_placing:  # Each new point's similarities add up to 1 by themselves.
-            total, push, divisor = push[:, 2].sum(dtype=float), push / push[:, 2:], 1.0
-        else:
-            push, total = repulsion.total()
-            divisor = total
-        error = attraction.divergence(points, others, scale, total) if should_eval_error else 0.0
-        return error, _combined(pull, scale, push, 1 / divisor, attraction.order)
+        suits_fft = len(new) >= _FFT_FROM and len(low) <= 2 and not (is_wide or is_placing)
+        options = {"bh_params": {"theta": 0.5}, "fft_params": {}} | options
+        return (kl_divergence_fft if suits_fft else kl_divergence_bh)(
+            embedding, P if exaggeration == 1 else P * exaggeration, dof, **options,
+            reference_embedding=reference_embedding, should_eval_error=should_eval_error,
+            n_jobs=n_jobs,
+        )  # fmt: skip
 
     def _attraction_of(self, P: sp.csr_matrix, is_placing: bool) -> tuple[Attraction, float]:
         attraction = self._attraction
@@ -101,19 +97,41 @@ class FastGradient:
         return attraction, 1.0
 
     def _finished(self, points: np.ndarray, low: np.ndarray, high: np.ndarray) -> FinishedMap:
-        finished = self._finished_map
+        finished, points = self._finished_map, points.astype(np.float32)
         if finished is None or not np.array_equal(finished.points, points):
             self._finished_map = finished = FinishedMap(points, low, high)
         return finished
 
 
+def _forces(
+    points: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    attraction: Attraction,
+    finished: FinishedMap | None,
+    n_threads: int,
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Return the pull and the push on each point, and the sum of all similarities."""
+    parts, pull = _cut(len(points), n_threads), np.empty_like(points)
+    n_threads = min(n_threads, len(parts))
+    others = points if finished is None else finished.points
+    pulling = [partial(attraction.pull, points, others, part, pull) for part in parts]
+    if finished is None:
+        repulsion = Repulsion(points, low, high, parts)
+        run_together([*repulsion.tasks, *pulling], n_threads)
+        return pull, *repulsion.total()
+    push = np.empty((len(points), 3), np.float32)
+    pushing = [partial(finished.push, points[part], push[part]) for part in parts]
+    run_together([*pushing, *pulling], n_threads)
+    # Each new point's similarities add up to 1 by themselves.
+    return pull, push / push[:, 2:], push[:, 2].sum(dtype=float)
+
+
 def _cut(n_points: int, n_threads: int) -> list[slice]:
     """Each point's sums are its own, so where the cuts fall changes no result."""
-    n_parts = (
-        min(_PARTS_PER_THREAD * n_threads, n_points // _POINTS_PER_PART) if n_threads > 1 else 1
-    )
-    ends = [n_points * i // max(n_parts, 1) for i in range(max(n_parts, 1) + 1)]
-    return [slice(*pair) for pair in pairwise(ends)]
+    most = _PARTS_PER_THREAD * n_threads if n_threads > 1 else 1
+    n_parts = max(1, min(most, n_points // _POINTS_PER_PART))
+    return [slice(*ends) for ends in pairwise(n_points * i // n_parts for i in range(n_parts + 1))]
 
 
 @kernel

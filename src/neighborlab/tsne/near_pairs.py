@@ -22,15 +22,15 @@ class NearPairs:
     def __init__(
         self, points: np.ndarray, low: np.ndarray, high: np.ndarray, cutoff: float
     ) -> None:
-        self._shape = (
-            (0.0, 1.0) if cutoff == np.inf else (1 / (1 + cutoff**2), cutoff**2 / (1 + cutoff**2))
-        )
+        # A pair's closeness is `peak - falloff * distance²`, which reaches 0 at the cutoff.
+        self._falloff = f32(1 / (1 + cutoff**2))
+        self._peak = f32(1 if cutoff == np.inf else cutoff**2 / (1 + cutoff**2))
         n_rows, self._row_length = (int(length / cutoff) + 4 for length in high - low)
         self._cells = _sort_into_cells(points, low, 1 / cutoff, n_rows, self._row_length)
 
     def push(self, part: slice, out: np.ndarray) -> None:
         """For a part of the sorted points, write the push and the potential into their rows of `out`."""
-        falloff, peak = map(f32, self._shape)
+        falloff, peak = self._falloff, self._peak
         _push_in_cells(*self._cells, self._row_length, part.start, part.stop, falloff, peak, out)
 
 

@@ -19,8 +19,7 @@ _CUTOFF_IN_NODES = 3
 # Nanoseconds, from timing each kernel alone on maps of digits. Only their ratios matter.
 _PER_NODE, _PER_PAIR, _PER_MESHED_POINT, _PER_PAIRED_POINT, _PER_MESH = 14, 0.08, 18, 18, 60_000
 _DENSITY_BINS, _DENSITY_SAMPLE = 32, 2000
-
-Task = Callable[[], None]
+_MESHED_FROM = 4500  # Points of a finished map. With fewer, summing over them all is quick.
 
 
 class Repulsion:
@@ -32,7 +31,7 @@ class Repulsion:
         spacing, cutoff = _cheapest_split(points, low, high)
         self._far, self._near = np.zeros((2, len(points), 3), np.float32)
         self._own_potential = 0.0
-        self.tasks: list[Task] = []
+        self.tasks: list[Callable[[], None]] = []
         if spacing:
             self.tasks.append(
                 lambda: Mesh(points, low, high, spacing, cutoff).read(points, self._far)
@@ -55,10 +54,7 @@ class FinishedMap:
         self.points, self._mesh = points, None
         extent = float((high - low).max())
         self._low, self._high = low - extent / 8, high + extent / 8
-        if (
-            len(points) * _PER_PAIR > 20 * _PER_MESHED_POINT
-            and 1 < extent < FINE_SPACING * _MOST_NODES
-        ):
+        if len(points) > _MESHED_FROM and 1 < extent < FINE_SPACING * _MOST_NODES:
             spacing = min(FINE_SPACING, extent / _FEWEST_NODES)
             self._mesh = Mesh(points, self._low, self._high, spacing, cutoff=0)
 
