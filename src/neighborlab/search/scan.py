@@ -14,8 +14,9 @@ from .._jit import kernel, rough_kernel
 from .exact import STEEP
 from .spaces import Space
 
-_TILE, _GROUP, _RUN = 128, 32, 32  # Rows and queries whose sums stay in the cache; rows per check.
+_TILE, _GROUP, _RUN = 128, 64, 32  # Rows and queries whose sums stay in the cache; rows per check.
 _MOST_KEPT, _FEW_QUERIES = 1 << 23, 8
+_CACHE_LINE = 64
 _ANY_POWER, _PEAK = 0, -1  # The forms of a rough distance, besides exponents 1, 2 and 3.
 _FARTHEST = 1e9  # Values are clipped here, so that cubes fit. That can only shorten a distance.
 _LOG_ERROR, _EXP_ERROR = 1e-3, 2e-4  # Of `_rough_power`'s two polynomials.
@@ -75,8 +76,10 @@ def scan(
     is_kept = len(points) < _FEW_QUERIES and dtype is f32 and len(space.values) * width < _MOST_KEPT
     if is_kept and space.tiles is None:
         space.tiles = _all_tiles(*rows, width)
-    tiles = space.tiles if is_kept else np.zeros((1, width, _TILE), dtype)
-    _scan(*rows, tiles, is_kept, *padded, offsets, *setting, excluded, zeros.astype(f32), keys)
+    tiles = space.tiles if is_kept else _aligned_zeros((1, width, _TILE), dtype)
+    # Even and odd queries' sums lie apart, or the compiler fears an overlap and uses no lanes.
+    sums, zeros = _aligned_zeros((2, _GROUP // 2, _TILE), f32), zeros.astype(f32)
+    _scan(*rows, tiles, is_kept, *padded, offsets, *setting, excluded, zeros, sums, keys)
     keys.sort(axis=1)
 
     last = (keys[:, -1] >> 32).astype(np.int32).view(f32).astype(np.float64)
@@ -106,11 +109,11 @@ def _scan(
     exponent: float,
     excluded: np.ndarray,
     zeros: np.ndarray,
+    sums: np.ndarray,
     keys: np.ndarray,
 ) -> None:
     """Keep each query's smallest keys in a heap. A key holds a rough distance, then its row."""
-    # Even and odd queries' sums lie apart, or the compiler fears an overlap and uses no lanes.
-    sums, limits = np.empty((2, _GROUP // 2, _TILE), f32), np.full(len(keys), np.inf, f32)
+    limits = np.full(len(keys), np.inf, f32)
     for start in range(0, len(values), _TILE):
         rows, tile = values[start : start + _TILE], tiles[start // _TILE if is_filled else 0]
         if not is_filled:
@@ -131,8 +134,15 @@ def _scan(
             return
 
 
+def _aligned_zeros(shape: tuple[int, int, int], dtype: type) -> np.ndarray:
+    """Start at a cache line. Otherwise every load of a vector touches two, and takes twice as long."""
+    n_bytes = shape[0] * shape[1] * shape[2] * np.dtype(dtype).itemsize
+    room = np.zeros(n_bytes + _CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % _CACHE_LINE :][:n_bytes].view(dtype).reshape(shape)
+
+
 def _all_tiles(values: np.ndarray, center: np.ndarray, per_unit: float, width: int) -> np.ndarray:
-    tiles = np.zeros((-(-len(values) // _TILE), width, _TILE), f32)
+    tiles = _aligned_zeros((-(-len(values) // _TILE), width, _TILE), f32)
     for i, tile in enumerate(tiles):
         _transpose(values[i * _TILE : (i + 1) * _TILE], center, per_unit, tile)
     return tiles

@@ -1,9 +1,8 @@
 """Gamma-smoothed affinities for openTSNE."""
 
-import copy
 import warnings
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -147,13 +146,9 @@ class GammaSmoothedPerplexityNN(PerplexityBasedNN):
         width = self.knn_index.data.shape[1] if hasattr(self.knn_index, "data") else self.n_samples
         return checks.check_queries(data, "data", width, self._columns, densify=True)
 
-    def for_placing(self) -> Self:
-        """Return a copy that can only place new points, and so is many times smaller."""
-        small = copy.copy(self)
-        small.P = sp.csr_matrix(self.P.shape)
-        for name in ("neighbors_", "distances_", "rows_", "_neighbors", "_distances"):
-            delattr(small, name)
-        return small
+    def forget_lists(self) -> None:
+        """Free each point's neighbors, distances and row. Mapping and placing do not need them."""
+        del self.neighbors_, self.distances_, self.rows_, self._neighbors, self._distances
 
     def _set_rows(self, perplexity: float, k: int) -> None:
         self.perplexity = perplexity

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+import scipy.sparse as sp
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
@@ -113,6 +114,7 @@ class GammaTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             points, self.perplexity, metric=self.metric, gamma=self.gamma, n_jobs=self.n_jobs,
             verbose=self.progress,
         )  # fmt: skip
+        affinities.forget_lists()
         data = affinities.P if self.metric == "precomputed" else points
         start = find_start(start, data, self.metric, self.n_components, self.random_state)
         embedding = make_map(
@@ -123,7 +125,10 @@ class GammaTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         validate_data(self, X, skip_check_array=True)
         self.embedding_, self.kl_divergence_ = np.array(embedding), float(embedding.kl_divergence)
         self._n_features_out, self._columns = self.n_components, checks.column_names(X)
-        self._placing = {"affinities": affinities.for_placing(), "dof": self.dof}
+        affinities.P = sp.csr_matrix(
+            affinities.P.shape
+        )  # Placing new points needs only the search.
+        self._placing = {"affinities": affinities, "dof": self.dof}
         return self
 
     def fit_transform(self, X: ArrayLike, y: object = None) -> np.ndarray:

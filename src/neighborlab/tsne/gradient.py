@@ -11,9 +11,9 @@ from openTSNE.tsne import kl_divergence_bh, kl_divergence_fft
 from .._jit import kernel
 from .._parallel import run_together
 from .attraction import Attraction
+from .frame import Frame, centered
 from .repulsion import FinishedMap, Repulsion
 
-_WIDEST = 1e4  # Beyond this, float32 no longer resolves the distances between neighbors.
 _FFT_FROM = 10_000  # Points, as in openTSNE.
 _POINTS_PER_PART, _PARTS_PER_THREAD = 1200, 4  # A smaller part is not worth waking a thread for.
 
@@ -59,35 +59,29 @@ class FastGradient:
         mapped = np.ascontiguousarray(reference_embedding, np.float64) if is_placing else new
         if P.shape != (len(new), len(mapped)) or new.shape[1:] != mapped.shape[1:]:
             raise ValueError(f"P has shape {P.shape}, but the maps {new.shape} and {mapped.shape}.")
-        if not np.isfinite(new.sum() + mapped.sum()):
+        if not np.isfinite(new.sum()):
             raise ValueError("The map holds NaN or infinity.")
-        low, high = _corners(mapped.reshape(len(mapped), -1))
-        is_wide = (high - low).max() > _WIDEST
-        if new.shape[1:] == (2,) and dof == 1 and not is_wide:
-            attraction, scale = self._attraction_of(P, is_placing)
-            # Around the map's center, float32 is at its most precise.
-            center = (low + high) / 2
-            low, high = (
-                (corner - center).astype(np.float32).astype(float) for corner in (low, high)
-            )
-            points = _centered(new, attraction.order, center)
-            finished = self._finished(mapped - center, low, high) if is_placing else None
-            pull, push, total = _forces(points, low, high, attraction, finished, n_jobs)
-            scale, error = scale * exaggeration, 0.0
-            if should_eval_error:
-                others = points if finished is None else finished.points
-                error = attraction.divergence(points, others, scale, total)
-            return error, _combined(
-                pull, scale, push, 1.0 if is_placing else 1 / total, attraction.order
-            )
+        is_standard = new.shape[1:] == (2,) and dof == 1
+        finished = self._finished(mapped) if is_standard and is_placing else None
+        frame = finished.frame if finished else Frame.of(mapped)
+        if not is_standard or frame.is_too_wide:
+            suits_fft = len(new) >= _FFT_FROM and len(frame.low) <= 2 and not frame.is_too_wide
+            options = {"bh_params": {"theta": 0.5}, "fft_params": {}} | options
+            return (kl_divergence_fft if suits_fft and not is_placing else kl_divergence_bh)(
+                embedding, P if exaggeration == 1 else P * exaggeration, dof, **options,
+                reference_embedding=reference_embedding, should_eval_error=should_eval_error,
+                n_jobs=n_jobs,
+            )  # fmt: skip
 
-        suits_fft = len(new) >= _FFT_FROM and len(low) <= 2 and not (is_wide or is_placing)
-        options = {"bh_params": {"theta": 0.5}, "fft_params": {}} | options
-        return (kl_divergence_fft if suits_fft else kl_divergence_bh)(
-            embedding, P if exaggeration == 1 else P * exaggeration, dof, **options,
-            reference_embedding=reference_embedding, should_eval_error=should_eval_error,
-            n_jobs=n_jobs,
-        )  # fmt: skip
+        attraction, scale = self._attraction_of(P, is_placing)
+        points = centered(new, attraction.order, frame.center)
+        pull, push, total = _forces(points, frame, attraction, finished, n_jobs)
+        scale, push_scale, error = scale * exaggeration, 1.0 if finished else 1 / total, 0.0
+        if should_eval_error:
+            error = attraction.divergence(
+                points, finished.points if finished else points, scale, total
+            )
+        return error, _combined(pull, scale, push, push_scale, attraction.order)
 
     def _attraction_of(self, P: sp.csr_matrix, is_placing: bool) -> tuple[Attraction, float]:
         attraction = self._attraction
@@ -96,17 +90,16 @@ class FastGradient:
         self._attraction = attraction = Attraction(P, is_placing)
         return attraction, 1.0
 
-    def _finished(self, points: np.ndarray, low: np.ndarray, high: np.ndarray) -> FinishedMap:
-        finished, points = self._finished_map, points.astype(np.float32)
-        if finished is None or not np.array_equal(finished.points, points):
-            self._finished_map = finished = FinishedMap(points, low, high)
+    def _finished(self, embedding: np.ndarray) -> FinishedMap:
+        finished = self._finished_map
+        if finished is None or not np.array_equal(finished.embedding, embedding):
+            self._finished_map = finished = FinishedMap(embedding)
         return finished
 
 
 def _forces(
     points: np.ndarray,
-    low: np.ndarray,
-    high: np.ndarray,
+    frame: Frame,
     attraction: Attraction,
     finished: FinishedMap | None,
     n_threads: int,
@@ -117,7 +110,7 @@ def _forces(
     others = points if finished is None else finished.points
     pulling = [partial(attraction.pull, points, others, part, pull) for part in parts]
     if finished is None:
-        repulsion = Repulsion(points, low, high, parts)
+        repulsion = Repulsion(points, frame.low, frame.high, parts)
         run_together([*repulsion.tasks, *pulling], n_threads)
         return pull, *repulsion.total()
     push = np.empty((len(points), 3), np.float32)
@@ -132,25 +125,6 @@ def _cut(n_points: int, n_threads: int) -> list[slice]:
     most = _PARTS_PER_THREAD * n_threads if n_threads > 1 else 1
     n_parts = max(1, min(most, n_points // _POINTS_PER_PART))
     return [slice(*ends) for ends in pairwise(n_points * i // n_parts for i in range(n_parts + 1))]
-
-
-@kernel
-def _corners(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    corners = np.empty((2, points.shape[1]))
-    for axis in range(points.shape[1]):
-        low = high = points[0, axis]
-        for i in range(len(points)):
-            low, high = min(low, points[i, axis]), max(high, points[i, axis])
-        corners[0, axis], corners[1, axis] = low, high
-    return corners[0], corners[1]
-
-
-@kernel
-def _centered(points: np.ndarray, order: np.ndarray, center: np.ndarray) -> np.ndarray:
-    out = np.empty((len(order), 2), np.float32)
-    for place, i in enumerate(order):
-        out[place, 0], out[place, 1] = points[i, 0] - center[0], points[i, 1] - center[1]
-    return out
 
 
 @kernel

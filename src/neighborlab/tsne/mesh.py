@@ -47,7 +47,7 @@ class Mesh:
         _read(self._potential, self._floor, points, *self._frame, out)
 
 
-def smoothed_kernel(squares: np.ndarray, cutoff: float) -> np.ndarray:
+def smoothed_kernel(squares: Any, cutoff: float) -> Any:
     """Return `1 / (1 + squares)`, less a peak that falls smoothly to nothing at the cutoff."""
     closeness = np.maximum(cutoff**2 - squares, 0) / (1 + cutoff**2)
     return (1 - closeness**3) / (1 + squares)

@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 
 from .._jit import kernel
+from .frame import Frame, centered
 from .mesh import Mesh, smoothed_kernel
 from .near_pairs import NearPairs, push_from_all
 
@@ -18,6 +19,7 @@ _FEWEST_NODES, _MOST_NODES = 24, 2048  # Along the longer side.
 _CUTOFF_IN_NODES = 3
 # Nanoseconds, from timing each kernel alone on maps of digits. Only their ratios matter.
 _PER_NODE, _PER_PAIR, _PER_MESHED_POINT, _PER_PAIRED_POINT, _PER_MESH = 14, 0.08, 18, 18, 60_000
+_PER_DISTANT_PAIR = 0.13  # A list of all the points does not stay in the fastest cache.
 _DENSITY_BINS, _DENSITY_SAMPLE = 32, 2000
 _MESHED_FROM = 4500  # Points of a finished map. With fewer, summing over them all is quick.
 
@@ -36,7 +38,7 @@ class Repulsion:
             self.tasks.append(
                 lambda: Mesh(points, low, high, spacing, cutoff).read(points, self._far)
             )
-            self._own_potential = smoothed_kernel(np.zeros(1), cutoff)[0]
+            self._own_potential = smoothed_kernel(np.float64(0), cutoff)
         if cutoff:
             pairs = NearPairs(points, low, high, cutoff)
             self.tasks += [partial(pairs.push, part, self._near) for part in parts]
@@ -50,8 +52,14 @@ class Repulsion:
 class FinishedMap:
     """The push of a map that no longer moves. Its mesh is made once, so it can be a fine one."""
 
-    def __init__(self, points: np.ndarray, low: np.ndarray, high: np.ndarray) -> None:
-        self.points, self._mesh = points, None
+    def __init__(self, embedding: np.ndarray) -> None:
+        if not np.isfinite(embedding).all():
+            raise ValueError("The finished map holds NaN or infinity.")
+        self.embedding, self.frame, self._mesh = embedding.copy(), Frame.of(embedding), None
+        center, low, high, _ = self.frame
+        self.points = points = centered(
+            embedding, np.arange(len(embedding), dtype=np.uint32), center
+        )
         extent = float((high - low).max())
         self._low, self._high = low - extent / 8, high + extent / 8
         if len(points) > _MESHED_FROM and 1 < extent < FINE_SPACING * _MOST_NODES:
@@ -62,12 +70,21 @@ class FinishedMap:
         """Write the push on each new point, and its potential, into a row of `out`."""
         if self._mesh is None:
             return push_from_all(new, self.points, out)
-        on_mesh = new.clip(self._low, self._high).astype(np.float32)
+        on_mesh = _clipped(new, self._low, self._high)
         self._mesh.read(on_mesh, out)
-        if len(strays := np.unique(np.nonzero(on_mesh != new)[0])):
+        if len(strays := np.unique(np.flatnonzero(on_mesh != new) // 2)):
             exact = np.empty_like(out[strays])
             push_from_all(new[strays], self.points, exact)
             out[strays] = exact
+
+
+@kernel
+def _clipped(points: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """NumPy's own takes as long on two columns as reading the mesh does."""
+    out = np.empty_like(points)
+    for i, axis in np.ndindex(points.shape):
+        out[i, axis] = min(max(points[i, axis], low[axis]), high[axis])
+    return out
 
 
 def _cheapest_split(points: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[float, float]:
@@ -90,7 +107,7 @@ def _crowding(sample: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
 
 @kernel
 def _compare_costs(n: int, crowding: float, height: float, width: float) -> tuple[float, float]:
-    least, best = n * n * _PER_PAIR, (0.0, np.inf)
+    least, best = n * n * _PER_DISTANT_PAIR, (0.0, np.inf)
     extent = max(height, width, 1e-12)
     # Spacings come from a fixed ladder, so that the mesh's kernel can be used again.
     for rung in range(-150, 40):
