@@ -3,6 +3,7 @@
 import multiprocessing
 import pickle
 import sys
+from functools import partial
 
 import naive
 import numpy as np
@@ -13,9 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openTSNE.tsne import kl_divergence_bh
 
-from neighborlab import FastGradient, GammaSmoothedPerplexityNN
+from neighborlab import FastGradient, GammaSmoothedPerplexityNN, neighborhood_overlap
 from neighborlab.tsne import repulsion
 from neighborlab.tsne.descent import make_map
+from study.maps import Atlas
 
 FORCE_BOUND, CLUMPED_BOUND, DIVERGENCE_BOUND = 0.02, 0.05, 0.005  # As `FastGradient` states them.
 
@@ -27,6 +29,8 @@ def clusters(rng, n):
 MAPS = {
     "clusters": clusters,
     "tiny": lambda rng, n: 1e-6 * clusters(rng, n),
+    "collapsed": lambda rng, n: [1e-40, 1e-70] * clusters(rng, n),
+    "thin": lambda rng, n: [0.1, 1e-20] * clusters(rng, n),
     "small": lambda rng, n: 0.1 * clusters(rng, n),
     "huge": lambda rng, n: 40 * clusters(rng, n),
     "off center": lambda rng, n: 1e9 + clusters(rng, n),
@@ -52,9 +56,11 @@ def check(embedding, P, reference=None, gradient=None, form=None):
     found_divergence, found = (gradient or FastGradient())(
         embedding, P, reference_embedding=reference, should_eval_error=True
     )
+    floor = 1e-8 * (form == "flat")  # An axis of zeros has no size to measure an error by.
     bound = CLUMPED_BOUND if form == "clumped" else FORCE_BOUND
-    allowed = bound * np.linalg.norm(push) + 1e-4 * np.linalg.norm(pull)
-    assert np.linalg.norm(found - (pull - push)) < allowed
+    # Axis by axis, since a map grows back from the forces along an axis however thin it is.
+    size = partial(np.linalg.norm, axis=0 if reference is None else None)
+    assert np.all(size(found - (pull - push)) <= bound * size(push) + 1e-4 * size(pull) + floor)
     assert abs(found_divergence - divergence) < DIVERGENCE_BOUND * P.sum()
 
 
@@ -75,7 +81,7 @@ def test_every_split_between_mesh_and_pairs_keeps_the_bound(spacing, cutoff, mon
     check(0.4 * clusters(rng, 1500), affinities(rng, 1500, 1500))
 
 
-@pytest.mark.parametrize("form", MAPS)
+@pytest.mark.parametrize("form", [form for form in MAPS if form != "collapsed"])
 @pytest.mark.parametrize("n", [50, 6000])
 def test_the_gradient_of_new_points_matches_the_exact_sums(form, n):
     rng = np.random.default_rng(0)
@@ -171,6 +177,15 @@ def test_inside_opentsne_it_maps_places_and_pickles_as_well_as_opentsnes_own(dig
     placed = pickle.loads(pickle.dumps(ours)).transform(new)
     ours.gradient_descent_params |= {"negative_gradient_method": "bh", "theta": 0}
     assert np.median(np.abs(np.asarray(placed) - np.asarray(ours.transform(new)))) < 0.05
+
+
+def test_a_map_that_collapses_under_exaggeration_grows_back():
+    x, widths = Atlas.of_images("mnist", 0, 2000).x, []
+    rows, start = GammaSmoothedPerplexityNN(x, 60, gamma=0), 1e-4 * x[:, :2]
+    watch = {"callbacks": lambda *state: widths.append(np.ptp(np.asarray(state[2])))}
+    embedding = make_map(rows, start, n_iter=200, **watch)
+    assert min(widths) < 1e-12
+    assert neighborhood_overlap(x, embedding, 90)[-1] > 0.45
 
 
 def test_a_callback_can_stop_a_map():

@@ -11,7 +11,7 @@ from openTSNE.tsne import kl_divergence_bh, kl_divergence_fft
 from .._jit import kernel
 from .._parallel import run_together
 from .attraction import Attraction
-from .frame import Frame, centered
+from .frame import Frame
 from .repulsion import FinishedMap, Repulsion
 
 _FFT_FROM = 10_000  # Points, as in openTSNE.
@@ -63,7 +63,7 @@ class FastGradient:
             raise ValueError("The map holds NaN or infinity.")
         is_standard = new.shape[1:] == (2,) and dof == 1
         finished = self._finished(mapped) if is_standard and is_placing else None
-        frame = finished.frame if finished else Frame.of(mapped)
+        frame = finished.frame if finished else Frame.of(mapped, may_stretch=True)
         if not is_standard or frame.is_too_wide:
             suits_fft = len(new) >= _FFT_FROM and len(frame.low) <= 2 and not frame.is_too_wide
             options = {"bh_params": {"theta": 0.5}, "fft_params": {}} | options
@@ -74,14 +74,16 @@ class FastGradient:
             )  # fmt: skip
 
         attraction, scale = self._attraction_of(P, is_placing)
-        points = centered(new, attraction.order, frame.center)
+        points = frame.apply(new, attraction.order)
         pull, push, total = _forces(points, frame, attraction, finished, n_jobs)
         scale, push_scale, error = scale * exaggeration, 1.0 if finished else 1 / total, 0.0
         if should_eval_error:
             error = attraction.divergence(
                 points, finished.points if finished else points, scale, total
             )
-        return error, _combined(pull, scale, push, push_scale, attraction.order)
+        return error, _combined(
+            pull, scale / frame.stretch, push, push_scale / frame.stretch, attraction.order
+        )
 
     def _attraction_of(self, P: sp.csr_matrix, is_placing: bool) -> tuple[Attraction, float]:
         attraction = self._attraction
@@ -129,10 +131,16 @@ def _cut(n_points: int, n_threads: int) -> list[slice]:
 
 @kernel
 def _combined(
-    pull: np.ndarray, pull_scale: float, push: np.ndarray, push_scale: float, order: np.ndarray
+    pull: np.ndarray,
+    pull_scale: np.ndarray,
+    push: np.ndarray,
+    push_scale: np.ndarray,
+    order: np.ndarray,
 ) -> np.ndarray:
     gradient = np.empty((len(order), 2))
     for place, i in enumerate(order):
         for axis in range(2):
-            gradient[i, axis] = pull_scale * pull[place, axis] - push_scale * push[place, axis]
+            gradient[i, axis] = (
+                pull_scale[axis] * pull[place, axis] - push_scale[axis] * push[place, axis]
+            )
     return gradient

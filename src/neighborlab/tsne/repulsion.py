@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from .._jit import kernel
-from .frame import Frame, centered
+from .frame import Frame
 from .mesh import Mesh, smoothed_kernel
 from .near_pairs import NearPairs, push_from_all
 
@@ -55,11 +55,12 @@ class FinishedMap:
     def __init__(self, embedding: np.ndarray) -> None:
         if not np.isfinite(embedding).all():
             raise ValueError("The finished map holds NaN or infinity.")
-        self.embedding, self.frame, self._mesh = embedding.copy(), Frame.of(embedding), None
-        center, low, high, _ = self.frame
-        self.points = points = centered(
-            embedding, np.arange(len(embedding), dtype=np.uint32), center
+        self.embedding, self._mesh = embedding.copy(), None
+        self.frame = Frame.of(embedding, may_stretch=False)  # New points need not be as thin.
+        self.points = points = self.frame.apply(
+            embedding, np.arange(len(embedding), dtype=np.uint32)
         )
+        low, high = self.frame.low, self.frame.high
         extent = float((high - low).max())
         self._low, self._high = low - extent / 8, high + extent / 8
         if len(points) > _MESHED_FROM and 1 < extent < FINE_SPACING * _MOST_NODES:
@@ -108,9 +109,9 @@ def _crowding(sample: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
 @kernel
 def _compare_costs(n: int, crowding: float, height: float, width: float) -> tuple[float, float]:
     least, best = n * n * _PER_DISTANT_PAIR, (0.0, np.inf)
-    extent = max(height, width, 1e-12)
+    extent = max(height, width)
     # Spacings come from a fixed ladder, so that the mesh's kernel can be used again.
-    for rung in range(-150, 40):
+    for rung in range(-50, 40):
         spacing = FINE_SPACING * 2 ** (rung / 3)
         if not _FEWEST_NODES <= extent / spacing <= _MOST_NODES:
             continue
