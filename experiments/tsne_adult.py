@@ -4,7 +4,8 @@ That code takes openTSNE's approximate neighbors and starts at momentum 0.5, whe
 book has exact neighbors and momentum 0.8. The search matters: with exact neighbors, global Spearman
 missed the paper's by up to 0.017.
 
-Predicted: near overlap, broad overlap and global Spearman lie within 0.01 of the paper's.
+Predicted: near overlap, broad overlap and global Spearman lie within 0.01 of the paper's. That
+fails for the near overlap of smoothed maps, and `tsne_gradients` shows why.
 """
 
 from pathlib import Path
