@@ -181,7 +181,10 @@ def test_inside_opentsne_it_maps_places_and_pickles_as_well_as_opentsnes_own(dig
 
 def test_a_map_that_collapses_under_exaggeration_grows_back():
     x, widths = Atlas.of_images("mnist", 0, 2000).x, []
-    rows, start = GammaSmoothedPerplexityNN(x, gamma=0), openTSNE.initialization.pca(x, random_state=0)
+    rows, start = (
+        GammaSmoothedPerplexityNN(x, gamma=0),
+        openTSNE.initialization.pca(x, random_state=0),
+    )
     watch = {"callbacks": lambda *state: widths.append(np.ptp(np.asarray(state[2])))}
     embedding = make_map(rows, start, n_iter=200, **watch)
     assert min(widths) < 1e-7
