@@ -178,7 +178,8 @@ def compute(
 ) -> xr.Dataset:
     if not cases:  # Timings do not repeat, so the probe is one small map.
         tsne = GammaTSNE(early_exaggeration_iter=10, n_iter=10, progress=False)
-        return xr.Dataset({"check": tsne.fit(images("mnist", 0, 400)[0]).kl_divergence_})
+        x = np.vstack([images(dataset, 0, 200)[0] for dataset in ("mnist", "fashion")])
+        return xr.Dataset({"check": tsne.fit(x).kl_divergence_})
 
     def as_dataset(found: dict, dimension: str, names: list[str]) -> xr.Dataset:
         columns = zip(names, np.transpose(list(found.values())), strict=True)
