@@ -34,7 +34,7 @@ class GammaSmoothedPerplexityNN(PerplexityBasedNN):
         uniform. New points are placed with the attribute `gamma`.
     method, metric, metric_params, symmetrize, n_jobs, random_state, verbose
         As in openTSNE's `PerplexityBasedNN`. The default method is :ref:`exact while that is
-        quick <search>`, and repeatable. Under every method, Euclidean distances are not
+        quick <neighbor-search>`, and repeatable. Under every method, Euclidean distances are not
         squared, and the cosine distance is one less the cosine.
     k_neighbors, knn_kwargs, knn_index
         As in openTSNE's `PerplexityBasedNN`.

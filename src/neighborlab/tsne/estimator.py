@@ -27,7 +27,7 @@ class GammaTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     ----------
     perplexity : float
         About how many neighbors pull on each point. Three times as many are :ref:`searched for
-        <search>`.
+        <neighbor-search>`.
     gamma : float
         Below 1 evens out the pulls of those neighbors, and above 1 favors the nearest.
     metric : str or callable
