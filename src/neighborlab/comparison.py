@@ -118,9 +118,8 @@ def _predict(
         types = dict.fromkeys(np.flatnonzero(is_category), "category")
         frame, new_frame = (pd.DataFrame(rows).astype(types) for rows in (X, queries))
         model = AutoKNNClassifier(scoring, progress=False).fit(frame, y, groups)
-        with warnings.catch_warnings(
-            action="ignore", category=UserWarning
-        ):  # Of unseen categories.
+        # A fold may hold only unseen categories, which is no fault of the caller's.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
             return model.predict(new_frame)
     encoder = Encoder(X, is_category, standardize=scale)
     rows, new = encoder.transform(X), encoder.transform(queries)

@@ -24,6 +24,4 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _check_columns(self, X: ArrayLike | None) -> None:
         check_is_fitted(self, "classes_")
-        if len(getattr(X, "shape", ())) == 2:
-            validate_data(self, X, skip_check_array=True, reset=False)
-        checks.check_names(X, "X", self._columns)  # scikit-learn compares only names that are text.
+        checks.check_fitted_columns(self, X, self._columns)

@@ -125,9 +125,8 @@ class GammaTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         validate_data(self, X, skip_check_array=True)
         self.embedding_, self.kl_divergence_ = np.array(embedding), float(embedding.kl_divergence)
         self._n_features_out, self._columns = self.n_components, checks.column_names(X)
-        affinities.P = sp.csr_matrix(
-            affinities.P.shape
-        )  # Placing new points needs only the search.
+        # Placing new points needs only the search.
+        affinities.P = sp.csr_matrix(affinities.P.shape)
         self._placing = {"affinities": affinities, "dof": self.dof}
         return self
 
@@ -141,9 +140,7 @@ class GammaTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         With ``metric="precomputed"``, `X` holds their distances to the mapped points.
         """
         check_is_fitted(self, "embedding_")
-        if len(getattr(X, "shape", ())) == 2:
-            validate_data(self, X, skip_check_array=True, reset=False)
-        checks.check_names(X, "X", self._columns)
+        checks.check_fitted_columns(self, X, self._columns)
         return place_points(self.embedding_, X, n_jobs=self.n_jobs, **self._placing)
 
     def _options(self) -> dict[str, Any]:

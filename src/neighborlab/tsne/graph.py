@@ -15,14 +15,14 @@ class GraphNeighbors(KNNIndex):
     neighbors than others are padded with infinite distances.
     """
 
-    def __init__(self, distances: ArrayLike, k: int, name: str = "data") -> None:
-        matrix = _checked(distances, name)
+    def __init__(self, distances: ArrayLike, k: int) -> None:
+        matrix = _checked(distances, "data")
         if matrix.shape[0] != matrix.shape[1]:
             raise ValueError(
-                f"With metric='precomputed', {name} must be square, but has shape {matrix.shape}."
+                f"With metric='precomputed', data must be square, but has shape {matrix.shape}."
             )
         self.n_samples = matrix.shape[0]
-        self._lists = _nearest(matrix, k, name, skip_own=True)
+        self._lists = _nearest(matrix, k, skip_own=True)
         self.k = self._lists[0].shape[1]
 
     def build(self) -> tuple[np.ndarray, np.ndarray]:
@@ -34,7 +34,7 @@ class GraphNeighbors(KNNIndex):
         matrix = _checked(query, "data")
         if matrix.shape[1] != self.n_samples:
             raise ValueError(f"data has {matrix.shape[1]} columns, for {self.n_samples} points.")
-        return _nearest(matrix, k, "data", skip_own=False)
+        return _nearest(matrix, k, skip_own=False)
 
 
 def check_points(x: ArrayLike, metric: object, name: str) -> np.ndarray | sp.csr_array:
@@ -55,7 +55,7 @@ def _checked(distances: ArrayLike, name: str) -> np.ndarray | sp.csr_array:
 
 
 def _nearest(
-    matrix: np.ndarray | sp.csr_array, k: int, name: str, skip_own: bool
+    matrix: np.ndarray | sp.csr_array, k: int, skip_own: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     n, width = matrix.shape
     rows, distances, longest = np.empty((n, k), np.int32), np.full((n, k), np.inf), 0
@@ -68,7 +68,7 @@ def _nearest(
         order = np.argsort(values, kind="stable")[: k + 1]
         order = (order[columns[order] != i] if skip_own else order)[:k]
         if not len(order):
-            raise ValueError(f"{name} holds no distance to another point in row {i}.")
+            raise ValueError(f"data holds no distance to another point in row {i}.")
         # Padding repeats the nearest neighbor, since a new point starts amid its whole list.
         rows[i] = columns[order[0]]
         rows[i, : len(order)], distances[i, : len(order)] = columns[order], values[order]

@@ -73,9 +73,8 @@ def place_points(
         )
     center = (coordinates.max(axis=0) + coordinates.min(axis=0)) / 2
     centered = TSNEEmbedding(np.ascontiguousarray(coordinates - center), affinities, **settings)
-    centered.gradient_descent_params["optimizer"] = (
-        CompiledDescent()
-    )  # Passed on to the new points.
+    # openTSNE passes these settings on to the new points.
+    centered.gradient_descent_params["optimizer"] = CompiledDescent()
     if isinstance(affinities, GammaSmoothedPerplexityNN):
         data = affinities.check_new(data)
     if isinstance(options.get("initialization"), str) and options["initialization"] == "random":
