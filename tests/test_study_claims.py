@@ -8,7 +8,7 @@ from neighborlab import ThresholdedKNNClassifier
 from neighborlab.intervals import Interval
 from study import contest, data, elsewhere, strokes, traits
 from study.claims import AS_WELL, LESS, MORE, Region
-from study.edits import soil_paper
+from study.knn.edits import soil_paper
 
 
 @pytest.mark.parametrize(

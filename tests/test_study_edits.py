@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from study.edits import EDITS, edit_images
+from study.knn.edits import EDITS, edit_images
 
 
 def picture(levels):

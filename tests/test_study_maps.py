@@ -5,8 +5,8 @@ import pytest
 import xarray as xr
 from scipy.spatial.distance import cdist, pdist
 
-from study.maps import (
-    Atlas,
+from study.tsne.maps import (
+    LabeledPoints,
     cluster_measures,
     fit_pca,
     measure_placed,
@@ -32,18 +32,18 @@ def test_the_components_are_the_fifty_widest_directions():
 
 
 def test_an_atlas_lists_other_points_nearest_first_and_no_more_than_it_has():
-    atlas = Atlas(on_a_line(0, 1, 3, 7), np.zeros(4), n_neighbors=2)
-    assert atlas.index(2).indices.tolist() == [[1, 2], [0, 2], [1, 0], [2, 1]]
-    assert atlas.index(1).distances.ravel().tolist() == [1, 1, 2, 4]
+    points = LabeledPoints(on_a_line(0, 1, 3, 7), np.zeros(4), n_neighbors=2)
+    assert points.index(2).indices.tolist() == [[1, 2], [0, 2], [1, 0], [2, 1]]
+    assert points.index(1).distances.ravel().tolist() == [1, 1, 2, 4]
     with pytest.raises(ValueError, match="k = 3 is more than"):
-        atlas.index(3)
+        points.index(3)
 
 
 def test_measure_agrees_with_plain_loops():
     x = np.random.default_rng(0).normal(size=(60, 5))
     embedding, labels = x[:, :2], (x[:, 0] > 0.3).astype(int)
     true, shown = (cdist(points, points).argsort(axis=1)[:, 1:] for points in (x, embedding))
-    found = Atlas(x, labels).measure(embedding, 60)
+    found = LabeledPoints(x, labels).measure(embedding, 60)
     for k in range(1, 60):
         shared = [len(set(a[:k]) & set(b[:k])) for a, b in zip(true, shown, strict=True)]
         assert found.overlap.sel(k=k).item() == pytest.approx(np.mean(shared) / k)
@@ -55,7 +55,7 @@ def test_measure_agrees_with_plain_loops():
 @pytest.mark.parametrize(("gamma", "effective"), [(0, 15), (1, 5)])
 def test_a_run_reports_the_rows_and_the_map_that_it_made(gamma, effective):
     x = np.random.default_rng(0).normal(size=(60, 5))
-    run = Atlas(x, np.arange(60) % 2).run(5, gamma, iterations=(5, 5), spearman_points=20)
+    run = LabeledPoints(x, np.arange(60) % 2).run(5, gamma, iterations=(5, 5), spearman_points=20)
     assert run.median_effective_perplexity.item() == pytest.approx(effective, rel=1e-4)
     sides = run.embedding.max("point") - run.embedding.min("point")
     assert run.extent.item() == pytest.approx(sides.max().item(), rel=1e-5)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from study.shapes import apparent_clusters, make_shape, rare_clusters, stands_apart
+from study.tsne.shapes import apparent_clusters, make_shape, rare_clusters, stands_apart
 
 
 def row_of(n, start=0, height=0):

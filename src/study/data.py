@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 
 from neighborlab.datasets import load_fashion_mnist, load_mnist
 
@@ -48,12 +47,6 @@ def _shipped(dataset: str, n: int, folder: str) -> DataSet:
     return DataSet(partial(images, dataset, 0, n), checksum)
 
 
-def _bundled(loader: Callable[..., Any]) -> DataSet:
-    load = partial(loader, return_X_y=True)
-    # The values, since where scikit-learn keeps its files is private.
-    return DataSet(load, lambda: digest(*(array.astype("<f8").tobytes() for array in load())))
-
-
 def _downloaded(prefix: str, load: Callable[[], Labeled], more: str = "") -> DataSet:
     """`more` is whatever decides the rows beside the files, such as the model that embeds them."""
     return DataSet(load, lambda: digest(f"{downloads.hashes(prefix)!r}{more}".encode()), True)
@@ -73,9 +66,6 @@ TABLES = [name.removeprefix("pmlb/").removesuffix(".tsv.gz") for name in downloa
 DATA_SETS = {
     "mnist": _shipped("mnist", 70_000, "mnist"),
     "fashion": _shipped("fashion", 11_000, "fashion-mnist"),
-    "digits": _bundled(load_digits),
-    "wine": _bundled(load_wine),
-    "breast_cancer": _bundled(load_breast_cancer),
     "kmnist": _downloaded("kmnist/", downloads.kmnist),
     "kannada": _idx("kannada", "X_kannada_MNIST_test", "y_kannada_MNIST_test"),
     "dig": _idx("kannada", "X_dig_MNIST", "y_dig_MNIST"),

@@ -1,6 +1,7 @@
 """The book's look, and the ways in which a notebook puts computed results on the page."""
 
 import inspect
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,24 +17,15 @@ from myst_nb import glue
 
 from neighborlab.intervals import Interval, mean_interval
 
-from .claims import CLAIMS
-
 STYLE = Path(__file__).with_name("book.mplstyle")
 _PALETTE = rc_params_from_file(STYLE)["axes.prop_cycle"].by_key()["color"]
 BLUE, ORANGE, GREEN, RED, PINK, SKY, GRAY = _PALETTE
-COLORS = {
+WEIGHTING_COLORS = {
     "average": GRAY,
     "linear": SKY,
     "linear_rooted": BLUE,
     "reciprocal": ORANGE,
     "reciprocal_rooted": RED,
-    "threshold and exponent": GREEN,
-    "exponent only": BLUE,
-    "threshold only": ORANGE,
-    "favorite": SKY,
-    "cosine": PINK,
-    "Euclidean": "black",
-    "L1": GRAY,
 }
 
 
@@ -57,23 +49,19 @@ def share(name: str, text: str) -> None:
     glue(name, text, display=False)
 
 
-def judge(label: str, measured: Interval | float, spec: str = "+.1f") -> str:
-    """Rule on one of `CLAIMS`, here and on the page of verdicts, and return the ruling.
-
-    A plain number is a fact about all the rows, with no sample to be uncertain of.
-    """
-    claim = CLAIMS[label]
-    if isinstance(measured, Interval):
-        interval, shown = measured, format(measured, spec)
-    else:
-        interval = Interval(measured, measured, measured)
-        shown = format(interval, spec).split()[0]
-    ruling = claim.region.judge(interval)
-    effect = f"{claim.measurement}: {shown}. Needed: {claim.region}."
-    for part, text in {"claim": claim.text, "verdict": ruling, "effect": effect}.items():
-        share(f"{label}-{part}", text)
-    say(f"> **{label} {'is ' * (ruling == 'inconclusive')}{ruling}.** *{claim.text}.* {effect}")
+def verdict(label: str, ruling: str, evidence: str) -> str:
+    """Fill in a claim's row on the page of verdicts, which links back to this section."""
+    share(f"{label}-verdict", ruling)
+    share(f"{label}-evidence", " ".join(evidence.split()))
     return ruling
+
+
+def intervals_by(values: xr.DataArray, dimension: str) -> dict[str, Interval]:
+    """Return an interval for each label of `dimension`, over the repeats along the other one."""
+    return {
+        label: mean_interval(values.sel({dimension: label}))
+        for label in values[dimension].values.tolist()
+    }
 
 
 def plot_band(ax: Axes, repeats: xr.DataArray, over: str, **style: Any) -> None:
@@ -85,7 +73,7 @@ def plot_band(ax: Axes, repeats: xr.DataArray, over: str, **style: Any) -> None:
 
 
 def plot_intervals(
-    ax: Axes, intervals: dict[str, Interval], shift: float = 0, colors: dict = COLORS, **style: Any
+    ax: Axes, intervals: dict[str, Interval], shift: float = 0, colors: Mapping = {}, **style: Any
 ) -> None:
     """Draw one labeled row for each interval, top to bottom, beside a line at zero."""
     for row, (name, (mean, low, high)) in enumerate(intervals.items()):

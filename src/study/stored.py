@@ -1,8 +1,8 @@
 """Results too slow for a build: computed in resumable pieces, stored whole, checked when opened.
 
-A script in `experiments/` defines `EXPERIMENT`, and its result is the netCDF file of the same name
-in `results/`. Opening it compares its parameters and its data's checksums with the script's. Its
-group `probe` holds a seconds-long run of the same code, which the tests repeat.
+A script under `experiments/` defines `EXPERIMENT`, and its result is the netCDF file of the same
+name in `results/`. Opening it compares its parameters and its data's checksums with the script's.
+Its group `probe` holds a seconds-long run of the same code, which the tests repeat.
 """
 
 import itertools
@@ -24,6 +24,7 @@ from tqdm import tqdm
 from . import version1
 from .data import checksums, digest
 
+ROOT = Path(__file__).parents[2]  # The checkout, since `study` is never installed from a wheel.
 FORMAT_VERSION = 2
 _LIBRARIES = ("neighborlab", "numba", "numpy", "openTSNE", "scikit-learn", "scipy", "xarray")
 
@@ -76,7 +77,7 @@ class Experiment:
     case and takes every branch.
     """
 
-    script: Path
+    script: str
     compute: Callable[..., xr.Dataset]
     parameters: dict[str, Any]
     probe: dict[str, Any]
@@ -85,7 +86,8 @@ class Experiment:
 
     @property
     def path(self) -> Path:
-        return self.script.resolve().parents[1] / "results" / f"{self.script.stem}.nc"
+        script = Path(self.script).resolve()
+        return script.parents[2] / "results" / f"{script.stem}.nc"
 
     def open(self, group: str | None = None) -> xr.Dataset:
         """Return the stored result, or say what is wrong with it and how to redo it."""
@@ -125,7 +127,7 @@ class Experiment:
         probe = self._run_probe()
         # Pieces made with other parameters or by other code land in another folder.
         key = digest(json.dumps(self._identity()).encode(), _checksum(_comparable(probe)).encode())
-        folder = self.path.parent / ".pieces" / self.script.stem / key
+        folder = self.path.parent / ".pieces" / self.path.stem / key
         folder.mkdir(parents=True, exist_ok=True)
         pieces = Pieces(folder)
         result = self.compute(pieces, **self.parameters).assign_attrs(
@@ -160,17 +162,20 @@ class Experiment:
         )
 
 
-def load_experiment(name: str, root: str | Path = "..") -> Experiment:
-    """Return the experiment that `experiments/<name>.py` defines."""
-    return runpy.run_path(str(Path(root) / "experiments" / f"{name}.py"))["EXPERIMENT"]
+def load_experiment(name: str, root: str | Path = ROOT) -> Experiment:
+    """Return the experiment that the script of this name defines."""
+    scripts = {path.stem: path for path in Path(root).glob("experiments/*/*.py")}
+    if name not in scripts:
+        raise ValueError(f"There is no experiment {name!r}, only {sorted(scripts)}.")
+    return runpy.run_path(str(scripts[name]))["EXPERIMENT"]
 
 
-def open_result(name: str, root: str | Path = "..") -> xr.Dataset:
-    """Return a stored result, checked against its script. The default root suits a notebook."""
+def open_result(name: str, root: str | Path = ROOT) -> xr.Dataset:
+    """Return a stored result, checked against its script."""
     return load_experiment(name, root).open()
 
 
-def rerun(name: str, root: str | Path = "..", **changes: Any) -> xr.Dataset:
+def rerun(name: str, root: str | Path = ROOT, **changes: Any) -> xr.Dataset:
     """Run an experiment with some parameters changed. The stored result is left alone."""
     experiment = load_experiment(name, root)
     if unknown := sorted(set(changes) - set(experiment.parameters)):

@@ -3,23 +3,44 @@
 import multiprocessing
 import os
 import platform
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import xarray as xr
+
+
+def timed(job: Callable[[], Any], runs: int = 3, enough: float = 8) -> tuple[float, Any]:
+    """Return the median time and the last answer. No run starts after `enough` seconds."""
+    times: list[float] = []
+    while len(times) < runs and sum(times) < enough:
+        start = time.perf_counter()
+        answer = job()
+        times.append(time.perf_counter() - start)
+    return float(np.median(times)), answer
 
 
 def seconds(job: Callable[[], object], runs: int = 3) -> float:
-    """The median of some runs, or of fewer if they are long."""
-    times: list[float] = []
-    while len(times) < runs and sum(times) < 8:
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return float(np.median(times))
+    return timed(job, runs)[0]
+
+
+def first_call_seconds(call: str) -> xr.DataArray:
+    """Time a call on 2,000 rows `X` in a process that must compile, and then in one that need not."""
+    rows = "import numpy, neighborlab; X = numpy.random.default_rng(0).normal(size=(2000, 50))"
+    script = f"import timeit; print(timeit.timeit({call!r}, {rows!r}, number=1))"
+    with tempfile.TemporaryDirectory() as cache:
+        environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+        printed = [
+            subprocess.check_output([sys.executable, "-c", script], env=environment)
+            for _ in range(2)
+        ]
+    return xr.DataArray(list(map(float, printed)), {"process": ["first", "later"]})
 
 
 def seconds_and_megabytes(job: Callable[[], object], runs: int = 3) -> dict[str, float]:

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from neighborlab import ThresholdedKNNClassifier
 from neighborlab.datasets import load_mnist
-from study.maps import Atlas
+from study.tsne.maps import LabeledPoints
 from study.stored import open_result
 
 ROOT = Path(__file__).parents[2]
@@ -125,7 +125,7 @@ def test_the_map_zooms_singles_out_4_and_9_and_colors_by_overlap(visit, phone):
     assert np.array_equal(column(page, "points", "digit"), stored.digit[rows])
     page.get_by_label("color", exact=True).select_option("overlap at k = 30")
     assert read(page, "by overlap", "visible") and not read(page, "by digit", "visible")
-    spaces = Atlas.of_images("mnist", 0, 70_000).x, stored.embedding.values
+    spaces = LabeledPoints.of_images("mnist", 0, 70_000).x, stored.embedding.values
     lists = [cdist(space[rows[:10]], space).argsort()[:, 1:31] for space in spaces]
     expected = [len(set(a) & set(b)) / 30 for a, b in zip(*lists, strict=True)]
     np.testing.assert_allclose(column(page, "points", "overlap")[:10], expected, atol=1e-6)

@@ -15,7 +15,7 @@ from bokeh.plotting import figure
 from neighborlab import NeighborSearch
 from neighborlab.plots import CLASS_COLORS
 from neighborlab.tsne.quality import overlap_of_neighbors
-from study.maps import Atlas
+from study.tsne.maps import LabeledPoints
 from study.stored import open_result
 
 from .controls import PLOT, ROOT, Page, checkbox, packed, plots, readout, select, slider
@@ -31,7 +31,7 @@ def build() -> Page:
     maps = (maps / abs(maps).max(["point", "axis"])).transpose("gamma", "axis", "point").values
     digit = result.digit.values
     centers = np.stack([np.median(maps[..., digit == d], axis=2) for d in range(10)], axis=2)
-    true = _neighbors(Atlas.of_images("mnist", 0, len(digit)).x)
+    true = _neighbors(LabeledPoints.of_images("mnist", 0, len(digit)).x)
     kept = [overlap_of_neighbors(true, _neighbors(e), True)[:, -1] for e in result.embedding.values]
 
     buttons = "".join(

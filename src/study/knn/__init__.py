@@ -1,0 +1,1 @@
+"""What the k-NN chapters and their experiments share."""

@@ -1,0 +1,1 @@
+"""What the t-SNE chapters and their experiments share."""
