@@ -4,7 +4,7 @@ READY := .venv/.installed
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 NOTEBOOKS := $(if $(NAME),notebooks/$(NAME).ipynb,$(wildcard notebooks/*.ipynb))
-EXPERIMENTS := $(if $(NAME),experiments/$(NAME).py,$(wildcard experiments/knn_*.py experiments/mnist_*.py experiments/tsne_*.py))
+EXPERIMENTS := $(wildcard $(if $(NAME),experiments/*/$(NAME).py,experiments/knn/*.py experiments/tsne/*.py))
 
 .PHONY: book test lint browser-test download-test notebooks results bench extras lab $(NOTEBOOKS) $(EXPERIMENTS)
 
@@ -33,18 +33,20 @@ $(NOTEBOOKS): $(READY)
 		--CoalesceStreamsPreprocessor.enabled=True $@
 
 results: $(EXPERIMENTS)
+	$(if $(EXPERIMENTS),,$(error There is no experiment $(NAME)))
 
 $(EXPERIMENTS): extras
 	$(BIN)/python $@
 
 bench: extras
-	set -e; for script in experiments/benchmark*.py; do $(BIN)/python $$script; done
+	set -e; for script in experiments/benchmarks/*.py; do $(BIN)/python $$script; done
 
 extras: $(READY)
 	$(BIN)/python -m pip install --quiet -c requirements.txt -r requirements-experiments.txt
 
+# From the root, since JupyterLab follows no link that leaves its folder.
 lab: $(READY)
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks $(OPTIONS)
 
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

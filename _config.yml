@@ -29,6 +29,8 @@ sphinx:
       - generated
       - jupyter_book
       - myst_nb
+      - passages
+      - publishing
       - sphinx-mathjax-offline
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
@@ -49,9 +51,9 @@ sphinx:
     autodoc_member_order: bysource
     napoleon_use_ivar: true
     strip_signature_backslash: true  # Keeps the trailing underscore of fitted attributes.
-    html_show_search_summary: false  # Summaries are fetched, which fails from file://.
+    html_show_search_summary: false  # search.js quotes passages in their place.
     html_static_path: [book/_static]
     html_css_files: [book.css, explorers.css]
-    html_js_files: [book.js]
+    html_js_files: [book.js, search.js]
     html_theme_options:
       navbar_persistent: []  # Otherwise there are two search bars, and the phone menu stays shut.

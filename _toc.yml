@@ -4,23 +4,22 @@ parts:
   - caption: Distances and votes
     chapters:
       - file: notebooks/shootout
-      - file: book/explore_distance
-      - file: book/explore_grid
+        sections:
+          - file: book/explore_grid
       - file: notebooks/thresholds
       - file: notebooks/exponents
+        sections:
+          - file: book/explore_distance
       - file: notebooks/weightings
-      - file: notebooks/is_it_real
-      - file: notebooks/why
-      - file: notebooks/other_data
+      - file: notebooks/does_it_hold_up
   - caption: Smoothed affinities
     chapters:
-      - file: notebooks/gamma_rows
+      - file: notebooks/what_gamma_does
       - file: notebooks/mnist_map
-      - file: book/explore_map
-      - file: notebooks/scales
+        sections:
+          - file: book/explore_map
+      - file: notebooks/keeps_and_loses
       - file: notebooks/gamma_or_perplexity
-      - file: notebooks/new_points
-      - file: notebooks/together
   - caption: Use them
     chapters:
       - file: notebooks/best_knn
@@ -30,6 +29,7 @@ parts:
   - caption: Reference
     chapters:
       - file: book/verdicts
+      - file: notebooks/how_we_tested
       - file: book/api
       - file: book/rerunning
       - file: notebooks/speed

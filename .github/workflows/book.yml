@@ -23,7 +23,9 @@ jobs:
           cache: pip
       - run: bash .ci/run
         env:
-          CHROMIUM: google-chrome # The runner has it already.
+          BOOK_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
+          CHROMIUM: google-chrome # The runner has both browsers already.
+          FIREFOX: firefox
       - uses: actions/upload-pages-artifact@v5
         if: matrix.python == '3.11'
         with:

@@ -10,13 +10,13 @@ from sphinx.application import Sphinx
 from generated import stored_result
 
 CAPTION = re.compile(r'<a id="([\w-]+)"></a>(\*\*Figure \d+\.\*\* .+)', re.S)
-SCRIPT_LINK = re.compile(r"\(\.\./experiments/(\w+)\.py\)")
+SCRIPT_LINK = re.compile(r"\(\.\./experiments/\w+/(\w+)\.py\)")
 STORED_HEADING = "## Stored results"
 FOLDS = {"imports": "Imports", "prose": "Code and checks"}
 
 
 def adapt(_: Sphinx, name: str, source: list[str]) -> None:
-    """Attach each caption to the figure above it, name the folds, and unfold links to scripts."""
+    """Attach each caption to the figure above it, name the folds, and add the playground and the scripts."""
     if not name.startswith("notebooks/"):
         return
     notebook = json.loads(source[0])
@@ -30,6 +30,8 @@ def adapt(_: Sphinx, name: str, source: list[str]) -> None:
             kind = next((FOLDS[tag] for tag in tags if tag in FOLDS), "Plotting code")
             prompts = {"code_prompt_show": kind, "code_prompt_hide": kind}
             cell["metadata"].setdefault("mystnb", {}).update(prompts)
+        if "playground" in tags:
+            cell["source"] = "```{explorer} playground\n```"
         if text.startswith(STORED_HEADING):
             cell["source"] = "\n\n".join(
                 [STORED_HEADING, *map(stored_result, SCRIPT_LINK.findall(text))]

@@ -1,7 +1,6 @@
 """Markdown that is written from the chapters and the stored results, so that it cannot drift."""
 
 import ast
-import json
 import re
 import reprlib
 from functools import cache
@@ -10,14 +9,11 @@ from pathlib import Path
 import nbformat
 from sphinx.application import Sphinx
 
-from study.claims import CLAIMS
-from study.stored import load_experiment
+from study.stored import ROOT, load_experiment
 
-ROOT = Path(__file__).parents[2]
 _SHORT = reprlib.Repr()
 _SHORT.maxlist = _SHORT.maxdict = 12
 _SHORT.maxstring = 60
-_REPEATS = ("blocks", "draws", "subsets", "seeds", "splits")
 
 
 def slug(heading: str) -> str:
@@ -26,62 +22,68 @@ def slug(heading: str) -> str:
 
 
 def stored_result(name: str) -> str:
-    """Return a fold with a result's parameters, the call that changes one, and its script."""
-    experiment = load_experiment(name, ROOT)
+    """Return a fold with a result's parameters and its script."""
+    experiment = load_experiment(name)
     lines = [f"{key} = {_SHORT.repr(value)}" for key, value in experiment.parameters.items()]
     parameters = "\n".join(lines)
-    if name.startswith("benchmark"):
-        again = "`make bench` runs it again."
-    else:
-        key = min(experiment.probe, key=lambda key: key not in _REPEATS)
-        again = (
-            f"It ran for about {_minutes(name)} min. To change a parameter, in a notebook:\n\n"
-            "```python\nfrom study.stored import rerun\n\n"
-            f"result = rerun({json.dumps(name)}, {key}={experiment.probe[key]!r})\n```"
-        )
     return (
         f"::::{{admonition}} `{name}`\n:class: dropdown stored\n\n"
-        f"```python\n{parameters}\n```\n\n{again}\n\nThe script:\n\n"
-        f"```{{literalinclude}} /experiments/{name}.py\n```\n::::"
+        f"```python\n{parameters}\n```\n\nIt ran for about {_minutes(name)} min. The script:\n\n"
+        f"```{{literalinclude}} /{Path(experiment.script).relative_to(ROOT).as_posix()}\n```\n::::"
     )
 
 
 def results_table() -> str:
     rows = ["| Name | What it holds | Minutes, as recorded |", "| --- | --- | --- |"]
-    for name in sorted(path.stem for path in ROOT.glob("results/*.nc")):
-        script = ast.parse((ROOT / "experiments" / f"{name}.py").read_text("utf-8"))
-        summary = str(ast.get_docstring(script)).splitlines()[0]
-        rows.append(f"| `{name}` | {summary} | {_minutes(name)} |")
+    scripts = sorted(ROOT.glob("experiments/*/*.py"))
+    for script in scripts:
+        summary = str(ast.get_docstring(ast.parse(script.read_text("utf-8")))).splitlines()[0]
+        rows.append(f"| `{script.stem}` | {summary} | {_minutes(script.stem)} |")
+    for command, is_benchmark in (("make results", False), ("make bench", True)):
+        names = [s.stem for s in scripts if (s.parent.name == "benchmarks") == is_benchmark]
+        rows.append(f"| `{command}` | All {len(names)} | {sum(map(_minutes, names))} |")
     return "\n".join(rows)
 
 
-def verdicts_table(letter: str) -> str:
-    """Return the claims with this letter, each linked to the section that judges it."""
+def evidence_places() -> dict[str, tuple[str, str]]:
+    """Return the notebook and the section in which each claim is judged."""
     places = {}
     for path in ROOT.glob("notebooks/*.ipynb"):
         heading = ""
         for cell in nbformat.read(path, 4).cells:
             if cell.cell_type == "markdown":
                 heading = [heading, *re.findall(r"^#+ (.+)", cell.source, re.M)][-1]
-            for label in re.findall(r'judge\(\s*"(\w+)"', cell.source):
+            for label in re.findall(r'verdict\(\s*"(\w+)"', cell.source):
                 places[label] = f"../notebooks/{path.name}", slug(heading)
-    rows = ["| | Verdict | Claim | Evidence |", "| --- | --- | --- | --- |"]
-    for label in (label for label in CLAIMS if label.startswith(letter)):
-        page, section = places[label]
-        verdict, claim, effect = (
-            f"{{glue:text}}`{page}::{label}-{part}:s`" for part in ("verdict", "claim", "effect")
+    return places
+
+
+def add_verdicts(page: str) -> str:
+    """Give each row of a table of claims its verdict, its evidence and a link to both."""
+    places = evidence_places()
+
+    def complete(row: re.Match) -> str:
+        label, claim = row.groups()
+        notebook, section = places[label]
+        ruling, evidence = (
+            f"{{glue:text}}`{notebook}::{label}-{part}:s`" for part in ("verdict", "evidence")
         )
-        rows.append(f"| [{label}]({page}#{section}) | **{verdict}** | {claim} | {effect} |")
-    return "\n".join(rows)
+        return f"| [{label}]({notebook}#{section}) | {claim} | **{ruling}** | {evidence} |"
+
+    page = page.replace(
+        "| | Claim |\n| --- |", "| | Claim | Verdict | Evidence |\n| --- | --- | --- |"
+    )
+    return re.sub(r"^\| ([KG]\d+[ab]?) \| (.+) \|$", complete, page, flags=re.M)
 
 
 @cache  # Several chapters read the same result.
 def _minutes(name: str) -> int:
-    return max(1, round(load_experiment(name, ROOT).open().running_seconds / 60))
+    return max(1, round(load_experiment(name).open().running_seconds / 60))
 
 
 def fill(_: Sphinx, name: str, source: list[str]) -> None:
-    source[0] = re.sub(r"<!-- verdicts (\w) -->", lambda found: verdicts_table(found[1]), source[0])
+    if name == "book/verdicts":
+        source[0] = add_verdicts(source[0])
     source[0] = re.sub("<!-- stored results -->", lambda _: results_table(), source[0])
 
 

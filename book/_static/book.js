@@ -1,4 +1,4 @@
-// Figures that enlarge, tables that fit a phone, and a download button that works from disk.
+// Figures that enlarge, tables and menus that suit a phone, and downloads that work from disk.
 
 function enlarge(image) {
   const dialog = document.createElement("dialog")
@@ -13,7 +13,6 @@ function enlarge(image) {
 
 function offerEnlarging(image) {
   const button = Object.assign(document.createElement("button"), { className: "enlarge" })
-  button.title = "Enlarge"
   image.replaceWith(button)
   button.append(image)
   button.addEventListener("click", () => enlarge(image))
@@ -46,7 +45,19 @@ function offerDownload(link) {
   })
 }
 
+// The site serves the wheel, and only the reader's browser knows the site's address.
+function completeInstallCommand(command) {
+  const root = new URL(document.documentElement.dataset.content_root, location)
+  const wheel = command.textContent.match(/(?<=pip install )\S+\.whl/)?.[0]
+  if (wheel) command.textContent = command.textContent.replace(wheel, new URL(wheel, root).href)
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target.closest("#pst-secondary-sidebar-modal a")) target.closest("dialog").close()
+})
+
 document.addEventListener("DOMContentLoaded", () => {
+  document.querySelectorAll("article pre").forEach(completeInstallCommand)
   document.querySelectorAll("article figure img").forEach(offerEnlarging)
   document.querySelectorAll("a[href$='.ipynb'][href*='_sources']").forEach(offerDownload)
   const fitAll = () => document.querySelectorAll("article table").forEach(fit)

@@ -1,6 +1,6 @@
 import io
 import re
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,12 +8,21 @@ from matplotlib.image import imread
 from playwright.sync_api import expect
 from scipy.spatial.distance import cdist
 
-from neighborlab import ThresholdedKNNClassifier
+from neighborlab import ThresholdedKNNClassifier, sweep_maps
 from neighborlab.datasets import load_mnist
+from study.stored import ROOT, open_result
 from study.tsne.maps import LabeledPoints
-from study.stored import open_result
+from study.tsne.shapes import make_shape
 
-ROOT = Path(__file__).parents[2]
+
+@pytest.fixture(params=["chromium", "firefox"])
+def browser_name(request):
+    return request.param
+
+
+def needs_chromium(browser_name):
+    if browser_name != "chromium":
+        pytest.skip("Only Chromium takes raw touch events from a test.")
 
 
 def read(page, name, path):
@@ -39,7 +48,7 @@ def place_of(page, exponent, threshold):
 
 @pytest.fixture(scope="module")
 def accuracy():
-    result = open_result("knn_held_out", ROOT)
+    result = open_result("knn_held_out")
     return 100 * result.correct.astype(float) / result.n_scored
 
 
@@ -99,11 +108,40 @@ def test_a_tap_or_a_key_picks_a_cell_and_its_value_stays(visit, phone, accuracy)
     assert picked() == pytest.approx([threshold, exponent - 0.1])
 
 
+@pytest.mark.parametrize("device", ["mouse", "finger"])
+@pytest.mark.parametrize(("milliseconds", "slide_by"), [(350, 0), (0, 8)])
+def test_a_slow_or_sliding_press_picks_a_cell(
+    visit, phone, browser_name, device, milliseconds, slide_by
+):
+    if device == "finger":
+        needs_chromium(browser_name)
+    page = visit("book/explore_grid.html", **(phone if device == "finger" else {}))
+    plot = page.locator(".explorer .plot")
+    plot.evaluate("plot => plot.scrollIntoView({block: 'center', behavior: 'instant'})")
+    box, place = plot.bounding_box(), place_of(page, 15, 0.5)
+    x, y = box["x"] + place["x"], box["y"] + place["y"]
+    if device == "mouse":
+        page.mouse.move(x, y - slide_by)
+        page.mouse.down()
+        page.wait_for_timeout(milliseconds)
+        page.mouse.move(x, y)
+        page.mouse.up()
+    else:
+        send = partial(page.context.new_cdp_session(page).send, "Input.dispatchTouchEvent")
+        send({"type": "touchStart", "touchPoints": [{"x": x, "y": y - slide_by}]})
+        page.wait_for_timeout(milliseconds)
+        send({"type": "touchMove", "touchPoints": [{"x": x, "y": y}]})
+        send({"type": "touchEnd", "touchPoints": []})
+    expect(page.locator("#cell")).to_contain_text(
+        re.compile(r"threshold 0.(49|5|51), exponent (14.9|15|15.1)$")
+    )
+
+
 def test_the_map_row_and_overlap_follow_a_slider_that_says_gamma(visit):
-    result = open_result("tsne_mnist_gamma", ROOT)
+    result = open_result("tsne_mnist_gamma")
     page = visit("book/explore_map.html")
     slider = page.get_by_role("slider", name="gamma")
-    assert page.locator(".explorer .plot").bounding_box()["width"] > 600
+    assert page.locator(".explorer .plot").bounding_box()["width"] > 400
     slider.press("End")
     for gamma in result.gamma.values[::-1]:
         expect(slider).to_have_attribute("aria-valuetext", f"gamma {gamma:g}")
@@ -118,12 +156,12 @@ def test_the_map_row_and_overlap_follow_a_slider_that_says_gamma(visit):
 
 
 def test_the_map_zooms_singles_out_4_and_9_and_colors_by_overlap(visit, phone):
-    stored = open_result("tsne_mnist_gamma", ROOT).sel(gamma=1)
+    stored = open_result("tsne_mnist_gamma").sel(gamma=1)
     page = visit("book/explore_map.html", **phone)
     page.get_by_label("only 4 and 9").tap()
     rows = np.flatnonzero(stored.digit[:20_000].isin([4, 9]))
     assert np.array_equal(column(page, "points", "digit"), stored.digit[rows])
-    page.get_by_label("color", exact=True).select_option("overlap at k = 30")
+    page.get_by_label("color", exact=True).select_option("neighbors kept")
     assert read(page, "by overlap", "visible") and not read(page, "by digit", "visible")
     spaces = LabeledPoints.of_images("mnist", 0, 70_000).x, stored.embedding.values
     lists = [cdist(space[rows[:10]], space).argsort()[:, 1:31] for space in spaces]
@@ -133,10 +171,20 @@ def test_the_map_zooms_singles_out_4_and_9_and_colors_by_overlap(visit, phone):
     def width():
         return read(page, "map", "x_range.end") - read(page, "map", "x_range.start")
 
-    for name, expected in (("zoom in", 1), ("zoom in", 0.5), ("zoom out", 1), ("reset", 2)):
+    framed = width()
+    for name, expected in (
+        ("zoom in", 1 / 1.4),
+        ("zoom in", 1 / 1.96),
+        ("zoom out", 1 / 1.4),
+        ("reset", 1),
+    ):
         page.get_by_role("button", name=name).tap()
-        assert width() == pytest.approx(expected)
+        assert width() == pytest.approx(expected * framed)
 
+
+def test_a_pinch_zooms_the_map(visit, phone, browser_name):
+    needs_chromium(browser_name)
+    page = visit("book/explore_map.html", **phone)
     plot = page.locator(".explorer .plot")
     plot.scroll_into_view_if_needed()
     box, screen = plot.bounding_box(), page.context.new_cdp_session(page)
@@ -144,6 +192,88 @@ def test_the_map_zooms_singles_out_4_and_9_and_colors_by_overlap(visit, phone):
         fingers = [{"x": 187 + side * apart, "y": box["y"] + 150} for side in (-1, 1)]
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
     page.wait_for_function("Bokeh.documents[0].get_model_by_name('map').x_range.span < 1.99")
+
+
+def in_view(page):
+    """Which of the drawn points lie in the map's frame."""
+    places = {axis: column(page, "points", axis) for axis in "xy"}
+    ends = {
+        axis: [read(page, "map", f"{axis}_range.{end}") for end in ("start", "end")]
+        for axis in "xy"
+    }
+    return np.all([(ends[a][0] <= places[a]) & (places[a] <= ends[a][1]) for a in "xy"], axis=0)
+
+
+def test_on_a_laptop_4_and_9_are_framed_beside_the_controls_and_keys_pan(visit):
+    page = visit("book/explore_map.html", viewport={"width": 1366, "height": 657})
+    plot, zoom_in = page.locator(".explorer .plot"), page.get_by_role("button", name="zoom in")
+    box, button = plot.bounding_box(), zoom_in.bounding_box()
+    assert box["y"] + box["height"] <= 657 and box["x"] > button["x"] + button["width"]
+    page.get_by_label("only 4 and 9").check()
+    zoom_in.click()
+    for key in ("Home", "End"):
+        digits = column(page, "points", "digit")
+        assert min(in_view(page)[digits == digit].mean() for digit in (4, 9)) > 0.9
+        page.get_by_role("slider", name="gamma").press(key)
+
+    zoom_in.click()
+    for key, axis, sign in (("ArrowRight", "x", 1), ("ArrowRight", "x", 1), ("ArrowDown", "y", -1)):
+        before = read(page, "map", f"{axis}_range.start")
+        plot.press(key)
+        assert sign * (read(page, "map", f"{axis}_range.start") - before) > 0
+    shown = column(page, "points", "overlap")[in_view(page)]
+    assert 0 < len(shown) < 0.95 * len(digits)
+    expect(page.locator("#summary")).to_contain_text(
+        f"{len(shown):,} points in view keep {shown.mean():.1%}"
+    )
+    expect(page.locator("article a[href$='tsne_mnist_gamma.nc']")).to_contain_text("coordinates")
+
+
+def test_a_tied_vote_is_told_as_a_tie(visit):
+    page = visit("book/explore_distance.html")
+    page.locator(".digits label").nth(16).click()
+    page.get_by_label("weighting", exact=True).select_option("average")
+    expect(page.locator("#vote")).to_have_text(
+        "Wrong: the true label is 8, and the vote is tied between 2 and 8, with 42% each. "
+        "A tie goes to the smallest label, 2."
+    )
+
+
+def test_a_high_threshold_and_a_large_exponent_pick_some_other_neighbors(visit):
+    page, lists = visit("book/explore_distance.html"), []
+    for threshold, exponent in ((0.8, 2), (0, 20)):
+        slide(page, "threshold", threshold)
+        slide(page, "exponent", exponent)
+        pictures = "canvases => canvases.map(canvas => canvas.toDataURL())"
+        lists.append(set(page.eval_on_selector_all(".voter canvas:first-child", pictures)))
+    assert 6 < len(lists[0] & lists[1]) < 12
+
+
+@pytest.mark.parametrize("device", ["keyboard", "touch"])
+def test_the_playground_follows_its_controls(visit, phone, device):
+    page = visit("notebooks/what_gamma_does.html", **(phone if device == "touch" else {}))
+    gamma, summary = page.get_by_role("slider", name="gamma"), page.locator("#summary")
+
+    def picture(name):
+        return page.locator(f".explorer #{name}").evaluate("canvas => canvas.toDataURL()")
+
+    def near_overlap():
+        return int(re.search(r"keeps (\d+)%", summary.inner_text())[1]) / 100
+
+    expect(summary).to_contain_text("4 separate groups")
+    clusters = picture("truth")
+    page.get_by_label("shape", exact=True).select_option("sheet")
+    sheet, standard = picture("truth"), picture("map")
+    if device == "touch":
+        gamma.tap(position={"x": 2, "y": 16})
+    else:
+        gamma.press("Home")
+    expect(gamma).to_have_attribute("aria-valuetext", "gamma 0")
+    expect(summary).to_contain_text("1 separate group.")
+    assert picture("truth") == sheet != clusters and picture("map") != standard
+    slide(page, "perplexity", 100)
+    overlap = sweep_maps(make_shape("sheet", 1500, 0)[0], 100, 0, k_max=10, progress=False).overlap
+    assert near_overlap() == pytest.approx(overlap.mean().item(), abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -171,7 +301,15 @@ def test_the_distance_explorer_shows_the_classifiers_pixels_and_vote(
     pixels = """canvases => canvases.map(canvas =>
         [...canvas.getContext("2d").getImageData(0, 0, 28, 28).data].filter((_, i) => i % 4 == 3))"""
     drawn = np.reshape(page.eval_on_selector_all(".voter canvas", pixels), (12, 2, 784))
-    voters = X[model.kneighbors(query)[1][0]]
+    (distances,), (rows,) = model.kneighbors(query)
+    shown = [
+        text.split()[-1].replace(",", "") for text in page.locator(".voter small").all_inner_texts()
+    ]
+    np.testing.assert_allclose(np.float64(shown), distances, rtol=0.006)
+    euclidean = ThresholdedKNNClassifier(12).fit(X, y).kneighbors(query)[1]
+    is_new = [text.startswith("new") for text in page.locator(".voter span").all_inner_texts()]
+    assert is_new == np.isin(rows, euclidean, invert=True).tolist()
+    voters = X[rows]
     gaps = np.rint(255 * abs(voters - query))
     np.testing.assert_allclose(drawn[:, 0], 255 * voters, atol=0.01)
     terms = (gaps > round(255 * threshold)) * 255 * (gaps / 255) ** exponent
@@ -179,10 +317,14 @@ def test_the_distance_explorer_shows_the_classifiers_pixels_and_vote(
 
 
 @pytest.mark.parametrize(
-    "name", [f"book/explore_{name}.html" for name in ("distance", "grid", "map")]
+    "name",
+    [
+        *(f"book/explore_{name}.html" for name in ("distance", "grid", "map")),
+        "notebooks/what_gamma_does.html",
+    ],
 )
 def test_each_is_small_and_has_a_figure_without_javascript(visit, name):
     assert (ROOT / "_build" / "html" / name).stat().st_size < 15e6
     page = visit(name, java_script_enabled=False)
     expect(page.locator(".explorer")).to_be_hidden()
-    expect(page.locator("article figure img")).to_be_visible()
+    expect(page.locator("article figure img").first).to_be_visible()

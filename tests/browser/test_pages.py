@@ -4,16 +4,15 @@ from urllib.parse import unquote, urlparse
 from urllib.request import url2pathname
 
 import pytest
-import yaml
 from playwright.sync_api import expect
 
-from study.claims import CLAIMS
+from study.stored import ROOT
 
-TOC = yaml.safe_load((Path(__file__).parents[2] / "_toc.yml").read_text())
-FILES = [TOC["root"], *(chapter["file"] for part in TOC["parts"] for chapter in part["chapters"])]
+FILES = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())
 PAGES = [f"{file}.html" for file in FILES]
-CHAPTERS = [page for page in PAGES if page.startswith("notebooks/") and "/your_" not in page]
-ROOT = Path(__file__).parents[2]
+CHAPTERS = [
+    page for page in PAGES if page.startswith("notebooks/") and not re.search("your_|how_", page)
+]
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -52,12 +51,19 @@ def test_a_phone_in_the_dark_theme(visit, phone, name):
         expect(image).to_have_css("filter", "none")
 
 
-def test_a_stacked_table_says_what_it_holds_and_labels_no_empty_cell(visit, phone):
-    voters = visit("notebooks/weightings.html", **phone).locator("table.stacked")
-    expect(voters.locator("th:visible")).to_have_text([re.compile("voters")])
-    traits = visit("notebooks/other_data.html", **phone).locator(".stacked", has_text="Predicted")
-    labels = [cell.get_attribute("data-column") for cell in traits.locator("td:last-child").all()]
-    assert labels[:2] == [None, "Predicted"]
+def test_a_stacked_table_says_what_it_holds(visit, phone):
+    votes = visit("notebooks/shootout.html", **phone).locator("table.stacked", has_text="Winner")
+    expect(votes.locator("th:visible")).to_have_text(["Share of the vote"])
+    expect(votes.locator("td:last-child").first).to_have_attribute("data-column", "Winner")
+
+
+def test_the_contents_drawer_closes_on_the_section_that_is_tapped(visit, phone):
+    page = visit("notebooks/thresholds.html", **phone)
+    page.locator("button.secondary-toggle:visible").first.tap()
+    drawer = page.locator("#pst-secondary-sidebar-modal")
+    drawer.get_by_role("link", name="needs full ink").tap()
+    expect(drawer).to_be_hidden()
+    expect(page.locator("h2", has_text="needs full ink")).to_be_in_viewport()
 
 
 def test_the_phone_menu_opens(visit, phone):
@@ -67,9 +73,17 @@ def test_the_phone_menu_opens(visit, phone):
     expect(page.locator("article h1")).to_contain_text("Bibliography")
 
 
-def test_search_works_offline(visit):
-    page = visit("search.html?q=hubness")
-    expect(page.locator("#search-results a[href*='why.html']").first).to_be_visible()
+@pytest.mark.parametrize(
+    ("word", "name"),
+    [("hubness", "exponents"), ("scRNA", "keeps_and_loses"), ("download", "your_table")],
+)
+def test_search_quotes_the_passage_and_highlights_the_word_offline(visit, word, name):
+    page, any_case = visit(f"search.html?q={word}"), re.compile(word, re.I)
+    result = page.locator("#search-results li", has=page.locator(f"a[href*='{name}.html']")).first
+    expect(result.locator("p.context .highlighted").first).to_have_text(any_case)
+    assert len(result.locator("p.context").inner_text().split()) > 5
+    result.locator("a").click()
+    expect(page.locator("article p .highlighted", has_text=any_case).first).to_be_in_viewport()
 
 
 def lands_on(page, link):
@@ -82,16 +96,23 @@ def lands_on(page, link):
     return section
 
 
-def test_each_verdict_links_to_the_section_that_gives_it(visit, phone):
+def test_each_verdict_links_to_the_section_that_holds_its_numbers(visit, phone):
     page = visit("book/verdicts.html", **phone)
-    start, rows = page.url, page.locator("article tbody tr").all_inner_texts()
-    assert [row.split()[0] for row in rows] == list(CLAIMS)
-    for label, row in zip(CLAIMS, rows, strict=True):
-        ruling = re.search("does not hold|inconclusive|holds", row)[0]
+    start, rows = (
+        page.url,
+        [row.locator("td").all_inner_texts() for row in page.locator("article tbody tr").all()],
+    )
+    claims = {label.rstrip("ab") for label, *_ in rows}
+    assert claims == {*(f"K{i}" for i in range(1, 12)), *(f"G{i}" for i in range(1, 11))}
+    for label, _, ruling, evidence in rows:
+        assert ruling in ("holds", "does not hold", "inconclusive")
         page.goto(start)
         section = lands_on(page, page.get_by_role("link", name=label, exact=True))
         expect(section.locator("section")).to_have_count(0)
-        expect(section).to_contain_text(re.compile(f"{label} (is )?{ruling}"))
+        text = section.inner_text()
+        assert label not in text  # The chapters have no boxes of verdicts.
+        results = re.findall(r"\d+\.\d+|\d+%|\de[-+]\d+", evidence)
+        assert all(number in text for number in results), label
 
 
 def test_each_finding_links_to_a_section_with_its_numbers(visit, phone):
@@ -117,7 +138,7 @@ def test_the_front_page_shows_both_ideas_before_a_finding_and_links_the_explorer
 @pytest.mark.parametrize("name", CHAPTERS)
 def test_a_chapter_opens_on_a_figure_and_not_on_imports(visit, name):
     page = visit(name, viewport={"width": 1300, "height": 900})
-    assert page.locator("article figure").first.bounding_box()["y"] < 1100
+    assert page.locator("article :is(figure, .explorer)").first.bounding_box()["y"] < 1100
     expect(page.locator(".tag_imports .cell_input")).to_be_hidden()
     page.locator(".tag_imports summary").click()
     expect(page.locator(".tag_imports .cell_input")).to_contain_text("import")
@@ -126,19 +147,22 @@ def test_a_chapter_opens_on_a_figure_and_not_on_imports(visit, name):
 
 
 def test_a_stored_result_unfolds_to_its_parameters_and_script(visit):
-    fold = visit("notebooks/weightings.html").locator(".stored")
+    fold = visit("notebooks/weightings.html").locator(".stored").first
     expect(fold).to_have_class(re.compile("toggle-hidden"))
     fold.locator(".admonition-title").click()
     expect(fold).not_to_have_class(re.compile("toggle-hidden"))
-    for text in ("blocks = 20", 'rerun("knn_ties", blocks=', "EXPERIMENT = Experiment("):
+    for text in ("blocks = 20", "EXPERIMENT = Experiment("):
         expect(fold).to_contain_text(text)
 
 
-def test_a_figure_enlarges_and_closes(visit, phone):
-    page = visit("notebooks/thresholds.html", **phone)
+def test_a_figure_enlarges_in_its_true_colors_and_closes(visit, phone):
+    page = visit("notebooks/thresholds.html", color_scheme="dark", **phone)
+    hint = "button => getComputedStyle(button, '::after').content"
+    assert "enlarge" in page.locator("button.enlarge").first.evaluate(hint)
     figure, large = page.locator("article figure img").first, page.locator("dialog.enlarged img")
     figure.tap()
     assert large.bounding_box()["width"] > 2 * figure.bounding_box()["width"]
+    expect(large).to_have_css("filter", "none")
     page.get_by_role("button", name="Close").tap()
     expect(large).to_have_count(0)
     page.locator("button.enlarge").first.press("Enter")
@@ -156,3 +180,18 @@ def test_the_download_button_saves_the_notebook(visit):
 
 def test_fitted_attributes_keep_their_underscore(visit):
     expect(visit("book/api.html").locator("article")).to_contain_text("best_params_")
+
+
+def test_the_affinities_attributes_are_listed_apart_and_no_description_repeats(visit):
+    entry = visit("book/api.html").locator("[id='neighborlab.GammaSmoothedPerplexityNN'] + dd")
+    items = entry.locator("li").all_inner_texts()
+    assert {"neighbors_", "distances_"} <= {item.split()[0] for item in items}
+    descriptions = [item.partition(" – ")[2] for item in items if " – " in item]
+    assert len(descriptions) == len(set(descriptions)) > 3
+
+
+@pytest.mark.parametrize("name", [PAGES[0], "notebooks/your_table.html", "notebooks/your_map.html"])
+def test_the_install_command_gives_the_address_of_the_wheel_that_the_site_serves(visit, name):
+    command = visit(name).locator("article pre", has_text="pip install").inner_text()
+    (wheel,) = (ROOT / "_build" / "html").glob("*.whl")
+    assert command.split()[:3] == ["pip", "install", wheel.as_uri()]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -26,11 +27,20 @@ DATA, LABELS = types.SimpleNamespace(obsm={"X_pca": cells}, obs=kinds), "kind"
 
 @pytest.fixture(scope="module")
 def tools(tmp_path_factory):
-    """The programs of a new environment, after the notebooks' one `pip install`."""
+    """The programs of a new environment, after the notebooks' own `pip install` of the served wheel."""
     environment = tmp_path_factory.mktemp("venv")
     subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-    packages = ["-c", ROOT / "requirements.txt", ROOT, "ipykernel", "nbconvert"]
-    subprocess.run([environment / "bin" / "pip", "install", "-q", *packages], check=True)
+    notebook = (ROOT / "notebooks/your_table.ipynb").read_text("utf-8")
+    packages = [
+        "-c",
+        ROOT / "requirements.txt",
+        *re.search(r"pip install ([-\w. ]+)", notebook)[1].split(),
+    ]
+    subprocess.run(
+        [environment / "bin" / "pip", "install", "-q", *packages],
+        cwd=ROOT / "_build/html",
+        check=True,
+    )
     return environment / "bin"
 
 

@@ -7,9 +7,9 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
-from . import distance, grid, maps
+from . import distance, grid, maps, playground
 
-_BUILDERS = {"distance": distance.build, "grid": grid.build, "maps": maps.build}
+_MODULES = {"distance": distance, "grid": grid, "maps": maps, "playground": playground}
 
 
 class Explorer(SphinxDirective):
@@ -19,7 +19,7 @@ class Explorer(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         name = self.arguments[0]
-        body, data = _BUILDERS[name]()
+        body, data = _MODULES[name].build()
         scripts = (Path(__file__).with_name(f"{part}.js") for part in ("controls", name))
         code = "\n".join(script.read_text("utf-8") for script in scripts)
         html = (

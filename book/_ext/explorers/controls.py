@@ -5,14 +5,12 @@ import gzip
 import json
 from collections.abc import Iterable
 from html import escape
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from bokeh.embed import components
 from bokeh.resources import Resources
 
-ROOT = Path(__file__).parents[3]
 Page = tuple[str, dict[str, Any]]
 PLOT: dict[str, Any] = {"tools": "", "toolbar_location": None, "sizing_mode": "stretch_width"}
 

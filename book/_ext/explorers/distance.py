@@ -28,18 +28,21 @@ def build() -> Page:
     order = np.argsort((answers == answers[0]).all(axis=0), kind="stable")
     shown = np.hstack([order[y_test[order] == digit][:2] for digit in range(10)])
 
-    voters, shares = [], []
+    voters, scaled, shares = [], [], []
     for threshold, exponent, scaling in itertools.product(THRESHOLDS, EXPONENTS, (0, K)):
         distances, rows = knn(threshold, exponent, scaling).kneighbors(X_test[shown])
         voters.append(rows)
+        scaled.append(distances)
         shares.append([vote_shares(distances, exponent, weighting) for weighting in WEIGHTINGS])
 
     choices = "".join(
         f'<label><input type="radio" name="digit" value="{i}"{" checked" * (i == 4)} '
-        f'aria-label="test image {row}, a {y_test[row]}"><canvas></canvas></label>'
+        f'aria-label="test image {row}, label {y_test[row]}"><canvas></canvas></label>'
         for i, row in enumerate(shown)
     )
-    voter = '<div class="voter"><canvas></canvas><canvas></canvas><span></span></div>'
+    voter = (
+        '<div class="voter"><canvas></canvas><canvas></canvas><span></span><small></small></div>'
+    )
     body = [
         f'<div class="wide digits" role="radiogroup" aria-label="digit">{choices}</div>',
         slider("threshold", THRESHOLDS, 0),
@@ -53,6 +56,7 @@ def build() -> Page:
         "training": packed(np.rint(255 * X), "u1"),
         "queries": packed(np.rint(255 * X_test[shown]), "u1"),
         "voters": packed(voters, "<u2"),
+        "distances": packed(scaled, "<f8"),
         "shares": packed(shares, "<f8"),
         "labels": y.tolist(),
         "truth": y_test[shown].tolist(),

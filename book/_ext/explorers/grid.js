@@ -28,9 +28,15 @@ const update = follow(() => {
   write("best", `Best in this panel: ${describe(accuracy, accuracy.indexOf(Math.max(...accuracy)))}`)
 })
 
-document.addEventListener("pick", ({ detail: [exponent, threshold] }) => {
+function pick({ clientX, clientY }) {
+  const { el, frame } = Bokeh.index.find_one(model("panel"))
+  const { left, top } = el.getBoundingClientRect()
+  const [exponent, threshold] = [frame.x_scale.invert(clientX - left), frame.y_scale.invert(clientY - top)]
   if (exponent < 0 || exponent > 20.1 || threshold < -0.02 || threshold > 1.02) return
   control("exponent").value = Math.round(exponent * 10) - 1
   control("threshold").value = Math.round(threshold * 100)
   update()
-})
+}
+
+// Not Bokeh's tap, which ignores a press that is slow or slides. A finger that scrolls ends in no pointerup.
+explorer.querySelector(".plot").addEventListener("pointerup", pick, { capture: true })

@@ -1,22 +1,21 @@
 """Every cell of Seeley's grid, on both data sets and both sets of images."""
 
 import numpy as np
-from bokeh.models import ColorBar, ColumnDataSource, CustomJS, FixedTicker, LogColorMapper
+from bokeh.models import ColorBar, ColumnDataSource, FixedTicker, LogColorMapper
 from bokeh.palettes import Viridis256
 from bokeh.plotting import figure
 
 from study.stored import open_result
 
-from .controls import PLOT, ROOT, Page, packed, plots, readout, select, slider
+from .controls import PLOT, Page, packed, plots, readout, select, slider
 
 # Color follows the logarithm of one plus the points below the best, so that a fall of two points
 # and a fall of forty both show.
 TICKS = [1, 3, 11, 31, 81]
-PICK = 'document.dispatchEvent(new CustomEvent("pick", {detail: [cb_obj.x, cb_obj.y]}))'
 
 
 def build() -> Page:
-    result = open_result("knn_held_out", ROOT)
+    result = open_result("knn_held_out")
     correct = result.correct.transpose(
         "dataset", "images", "weighting", "k", "threshold", "exponent"
     )
@@ -35,7 +34,6 @@ def build() -> Page:
     key = ColorBar(color_mapper=colors, ticker=FixedTicker(ticks=TICKS), name="key")
     key.title = "accuracy (%)"
     plot.add_layout(key, "below")
-    plot.js_on_event("tap", CustomJS(code=PICK))
 
     body = [
         select("data", ["MNIST", "Fashion-MNIST"]),

@@ -15,17 +15,17 @@ from bokeh.plotting import figure
 from neighborlab import NeighborSearch
 from neighborlab.plots import CLASS_COLORS
 from neighborlab.tsne.quality import overlap_of_neighbors
-from study.tsne.maps import LabeledPoints
 from study.stored import open_result
+from study.tsne.maps import LabeledPoints
 
-from .controls import PLOT, ROOT, Page, checkbox, packed, plots, readout, select, slider
+from .controls import PLOT, Page, checkbox, packed, plots, readout, select, slider
 
 POINTS = 20_000
 K = 30
 
 
 def build() -> Page:
-    result = open_result("tsne_mnist_gamma", ROOT)
+    result = open_result("tsne_mnist_gamma")
     # Each map is shown at its own scale, since only shapes can be compared.
     maps = result.embedding - result.embedding.mean("point")
     maps = (maps / abs(maps).max(["point", "axis"])).transpose("gamma", "axis", "point").values
@@ -37,15 +37,18 @@ def build() -> Page:
     buttons = "".join(
         f'<button name="{name}">{name}</button>' for name in ("zoom in", "zoom out", "reset")
     )
-    row = _curve("row", result.mean_row, "Mean row", "neighbor's rank")
-    overlap = _curve("overlap", result.overlap, "Overlap", "k")
-    body = [
+    row = _curve("row", result.mean_row, "Each neighbor's pull", "neighbor's rank")
+    overlap = _curve("overlap", result.overlap, "Share of neighbors kept", "neighborhood size")
+    controls = [
         slider("gamma", result.gamma.values, 1),
-        select("color", ["digit", f"overlap at k = {K}"]),
+        select("color", ["digit", "neighbors kept"]),
         checkbox("only 4 and 9"),
         f'<div class="buttons">{buttons}</div>',
         readout("summary"),
-        plots({"wide plot": _map(), "row": row, "overlap": overlap}),
+    ]
+    body = [
+        f'<div class="controls">{"".join(controls)}</div>',
+        plots({"plot": _map(), "row": row, "overlap": overlap}),
     ]
     return "".join(body), {
         "maps": packed(maps[..., :POINTS], "<f4"),
@@ -54,7 +57,6 @@ def build() -> Page:
         "centers": centers.tolist(),
         "row": result.mean_row.values.tolist(),
         "overlap": result.overlap.values.tolist(),
-        "perplexities": result.median_effective_perplexity.values.tolist(),
         "k": K,
     }
 

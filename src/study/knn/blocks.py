@@ -1,6 +1,5 @@
 """The 20 disjoint blocks of MNIST on which Seeley's study is repeated, and the grids of settings."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -43,13 +42,6 @@ def mnist_block(block: int, sizes: list[int], seed: int) -> list[Labeled]:
         raise ValueError(f"There is no block {block} of {sum(sizes)} images.")
     parts = np.split(shuffled[block * sum(sizes) :], np.cumsum(sizes))[:-1]
     return [(levels[rows] / 255, y[rows]) for rows in parts]
-
-
-def all_blocks() -> Iterator[tuple[Labeled, Labeled]]:
-    """Yield each block's training images and its scoring images, for runs that tune nothing."""
-    for block in range(BLOCKS["blocks"]):
-        train, _, scoring = mnist_block(block, BLOCKS["sizes"], BLOCKS["seed"])
-        yield train, scoring
 
 
 def average_nearest_breaks_ties(distances: np.ndarray) -> np.ndarray:

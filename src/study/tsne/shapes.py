@@ -9,8 +9,9 @@ from sklearn.neighbors import NearestNeighbors
 
 from neighborlab import NeighborSearch
 
+TOY_SHAPES = ["uneven clusters", "curve", "sheet", "noise"]
 # Four clusters in a row: each one's share of the points, and its place along the first axis.
-UNEVEN_SHARES, UNEVEN_PLACES = (0.02, 0.6, 0.3, 0.08), (-7, 0, 10, 50)
+UNEVEN_SHARES, UNEVEN_PLACES = (0.01, 0.6, 0.3, 0.09), (-15, 0, 12, 50)
 
 
 def make_shape(shape: str, n: int, seed: int) -> tuple[np.ndarray, np.ndarray]:

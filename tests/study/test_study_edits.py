@@ -46,18 +46,11 @@ def test_the_gray_rim_is_a_plus_that_stays_in_its_own_image():
     np.testing.assert_array_equal(found, [picture(rim | {(5, 7): 255}), picture({})])
 
 
-def test_small_noise_is_uniform_within_three_tenths_and_clipped():
-    noise = edited("small noise", *np.full((100, 784), 128)) / 255 - 128 / 255
-    quartiles = np.quantile(noise, [0, 0.25, 0.5, 0.75, 1])
-    assert quartiles == pytest.approx([-0.3, -0.15, 0, 0.15, 0.3], abs=0.006)
-    on_black = edited("small noise", *np.zeros((100, 784)))
-    assert on_black.min() == 0 and np.mean(on_black == 0) == pytest.approx(0.5, abs=0.01)
-
-
-def test_rare_noise_inverts_three_pixels_in_a_hundred():
-    found = edited("rare noise", *np.full((200, 784), 55))
-    assert set(found.ravel()) == {55, 200}
-    assert np.mean(found == 200) == pytest.approx(0.03, abs=0.002)
+def test_noise_lands_on_the_paper_alone():
+    X = np.resize([0, 0.2, 1, 1], (20, 784))
+    noisy, is_paper = edit_images(X, "noisy paper"), X == 0
+    assert np.array_equal(noisy[~is_paper], X[~is_paper])
+    assert noisy[is_paper].max() < 0.302 and noisy[is_paper].mean() == pytest.approx(0.15, abs=0.01)
 
 
 def test_varied_contrast_dims_each_whole_image_by_up_to_a_half():
@@ -78,30 +71,16 @@ def test_a_blurred_dot_is_a_bell_that_stays_in_its_own_image():
     np.testing.assert_array_equal(found, [np.rint(255 * bell(10, 15)), picture({})])
 
 
-def test_deskewing_stands_a_stroke_upright_about_its_middle():
-    upright = picture({(row, 10): 255 for row in range(11, 18)})
-    found = edited("deskewed", SLANTED, SLANTED[:, ::-1], upright)
-    np.testing.assert_array_equal(found, [upright, upright[:, ::-1], upright])
-
-
 def test_deskewed_then_blurred_is_a_column_of_bells():
     expected = 255 * sum(bell(row, 10) for row in range(11, 18))
     np.testing.assert_allclose(edited("deskewed, blurred", SLANTED)[0], expected, atol=0.51)
 
 
-@pytest.mark.parametrize(
-    ("edit", "pair"), [("unit length", [153, 204]), ("unit ink", [109, 146])]
-)  # 3 and 4 are fifths of their length, and sevenths of their sum.
-def test_unit_sizes_share_one_scale(edit, pair):
-    found = edited(edit, picture({(0, 0): 30, (0, 1): 40}), picture({(0, 0): 9}))
-    assert found[:, 0, :2].tolist() == [pair, [255, 0]]
-
-
-@pytest.mark.parametrize("edit", ["deskewed", "unit length", "unit ink"])
-def test_an_image_without_lean_or_size_spoils_nothing(edit):
+def test_an_image_without_a_slant_is_only_blurred():
     blank, dash = picture({}), picture({(5, 7): 255, (5, 8): 255})
-    np.testing.assert_array_equal(edited(edit, blank, dash), [blank, dash])
-    np.testing.assert_array_equal(edited(edit, blank), [blank])
+    np.testing.assert_array_equal(
+        edited("deskewed, blurred", blank, dash), edited("blurred", blank, dash)
+    )
 
 
 @pytest.mark.parametrize("edit", EDITS)
@@ -110,7 +89,7 @@ def test_edits_give_8_bit_rows_that_the_seed_fixes(edit, digits):
     first, again, other = (edit_images(X, edit, seed) for seed in (1, 1, 2))
     assert first.shape == X.shape and np.isin(first, np.arange(256) / 255).all()
     assert np.array_equal(first, again)
-    random = edit in ("small noise", "rare noise", "varied contrast", "shifted")
+    random = edit in ("noisy paper", "varied contrast", "shifted")
     assert np.array_equal(first, other) != random
 
 

@@ -1,4 +1,4 @@
-"""The committed notebooks are whole and read well unrun, and the README's example runs."""
+"""The committed notebooks are whole and read well unrun."""
 
 import base64
 import builtins
@@ -10,7 +10,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 each_notebook = pytest.mark.parametrize(
     "path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem
 )
@@ -101,21 +101,20 @@ def test_a_visible_cell_uses_only_imports_and_what_visible_cells_made(path):
 @each_notebook
 def test_a_chapter_lists_the_scripts_of_the_results_that_it_opens(path):
     code = "".join(cell.source for cell in nbformat.read(path, 4).cells)
-    listed = re.findall(r"\(\.\./experiments/(\w+)\.py\)", code.partition("## Stored results")[2])
+    listed = re.findall(
+        r"\(\.\./experiments/\w+/(\w+)\.py\)", code.partition("## Stored results")[2]
+    )
     assert set(listed) == set(re.findall(r'open_result\(f?"(.+?)"', code))
-
-
-def test_the_readme_example_runs():
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
-    names = {}
-    exec(code, names)
-    assert names["accuracy"] == pytest.approx(0.907, abs=0.01)
-    assert names["correct"].max() == 868
-    assert names["overlap"].shape == (2, 2) and names["embedding"].shape == (1000, 2)
-    assert names["placed"].shape == (1000, 2) and names["report"].purity_on_map.mean() > 0.7
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("book/figures/*.png")), ids=lambda p: p.stem)
 def test_copied_figures_are_those_of_the_notebooks(path):
     image = base64.b64encode(path.read_bytes()).decode()
     assert any(image in notebook.read_text("utf-8") for notebook in ROOT.glob("notebooks/*.ipynb"))
+
+
+def test_every_stored_result_is_read_by_some_page():
+    code = "".join(path.read_text("utf-8") for path in ROOT.glob("notebooks/*.ipynb"))
+    stored = {path.stem for path in ROOT.glob("results/*.nc")}
+    assert set(re.findall(r'open_result\(\\"(\w+)', code)) == stored
+    assert {path.stem for path in ROOT.glob("experiments/*/*.py")} == stored

@@ -3,7 +3,6 @@
 import shutil
 from importlib.resources import files
 
-import numpy as np
 import pytest
 
 from study import data
@@ -23,16 +22,6 @@ def test_a_changed_file_changes_one_checksum(tmp_path, monkeypatch):
     monkeypatch.setattr(data, "files", lambda package: tmp_path)
     after = data.checksums(list(data.DATA_SETS))
     assert [name for name in before if before[name] != after[name]] == ["fashion"]
-
-
-def test_a_tables_checksum_covers_its_values_and_its_labels():
-    X, y = np.zeros((3, 2)), np.zeros(3, int)
-    table = data._bundled(lambda return_X_y: (X, y))
-    seen = {table.checksum()}
-    for array in (X, y):
-        array.flat[-1] = 1
-        seen.add(table.checksum())
-    assert len(seen) == 3
 
 
 def test_an_unknown_name_is_refused():

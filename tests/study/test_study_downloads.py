@@ -9,7 +9,8 @@ from threading import Thread
 import numpy as np
 import pytest
 
-from study import data, downloads, rivals
+from study import data, downloads
+from study.knn import numeric
 
 TABLE = gzip.compress(b"a\ttarget\tb\n1\t0\t2.5\n3\t1\t4\n")
 
@@ -50,7 +51,7 @@ def test_a_changed_file_is_refused_and_a_checksum_fetches_nothing(served):
 def test_a_split_has_two_thirds_for_training_and_no_row_twice(monkeypatch):
     X = np.c_[np.arange(120) % 90]
     monkeypatch.setitem(data.DATA_SETS, "toy", data.DataSet(lambda: (X, X[:, 0] % 2), str))
-    (train, labels), (test, _) = rivals.split("toy", 0, 1000)
+    (train, labels), (test, _) = numeric.split("toy", 0, 1000)
     assert len(train) == 60 and sorted([*train[:, 0], *test[:, 0]]) == list(range(90))
     assert np.array_equal(labels, train[:, 0] % 2)
-    assert [len(part) for part, _ in rivals.split("toy", 0, 20)] == [20, 20]
+    assert [len(part) for part, _ in numeric.split("toy", 0, 20)] == [20, 20]

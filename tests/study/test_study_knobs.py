@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from study import refining, samples, smoothing
+from study.tsne import knobs, refining, samples
 
 
 def test_the_census_is_filled_standardized_and_one_hot():
@@ -41,9 +41,9 @@ def test_a_knob_is_set_on_the_other_kinds_of_data():
     # Perplexity 5 is best on average, but only because of the first kind. Gamma 0 always gains 1.
     scores.loc[:, 0, 15, 1 / 3, 1] = [9, -2, -2]
     scores.loc[:, 0, 90, 1 / 3, 0] = 1
-    assert smoothing.gain_from(scores, "perplexity alone").values.tolist() == [0, -2, -2]
-    assert smoothing.gain_from(scores, "gamma alone").values.tolist() == [1, 1, 1]
-    assert smoothing.gain_from(scores, "perplexity and gamma").values.tolist() == [1, -2, -2]
+    assert knobs.gain_from(scores, "perplexity alone").values.tolist() == [0, -2, -2]
+    assert knobs.gain_from(scores, "gamma alone").values.tolist() == [1, 1, 1]
+    assert knobs.gain_from(scores, "perplexity and gamma").values.tolist() == [1, -2, -2]
 
 
 def test_noisy_copies_move_by_the_stated_share_of_the_spacing():

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from neighborlab.intervals import Interval
 from study import notebook
 
 
@@ -33,16 +32,9 @@ def test_the_style_applies_and_its_colors_have_the_right_names():
     assert first == ["#0072b2", "#e69f00", "#009e73"]
 
 
-@pytest.mark.parametrize(
-    ("measured", "shown", "ruling"),
-    [
-        (Interval(1, -1, 3), ": +1.0 (−1.0 to +3.0). ", "inconclusive"),
-        (-2, ": −2.0. ", "does not hold"),
-    ],
-)
-def test_a_verdict_shows_an_interval_only_if_there_is_one(monkeypatch, measured, shown, ruling):
-    said = []
+def test_a_verdict_goes_to_the_page_of_verdicts_and_not_into_the_chapter(monkeypatch):
+    said, shared = [], {}
     monkeypatch.setattr(notebook, "display", said.append)
-    monkeypatch.setattr(notebook, "glue", lambda *_, **__: None)
-    assert notebook.judge("G5b", measured) == ruling
-    assert shown in said[0].data
+    monkeypatch.setattr(notebook, "share", shared.__setitem__)
+    assert notebook.verdict("G1", "holds", "\n    Two\n    lines.\n") == "holds"
+    assert shared == {"G1-verdict": "holds", "G1-evidence": "Two lines."} and not said

@@ -6,7 +6,6 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import h5netcdf
 import numpy as np
@@ -15,16 +14,23 @@ import xarray as xr
 
 import neighborlab.datasets
 from neighborlab import ThresholdedKNNClassifierCV, sweep
-from study import contest, data, samples
-from study.stored import FORMAT_VERSION, StoredResultError, load_experiment, open_result, rerun
+from study import data
+from study.knn import blocks
+from study.stored import (
+    FORMAT_VERSION,
+    ROOT,
+    StoredResultError,
+    load_experiment,
+    open_result,
+    rerun,
+)
+from study.tsne import samples
 
-ROOT = Path(__file__).parents[1]
-NAMES = sorted(p.stem for p in ROOT.glob("experiments/*.py") if "EXPERIMENT = " in p.read_text())
+NAMES = sorted(p.stem for p in ROOT.glob("experiments/*/*.py"))
 VERSION_1 = ROOT / "tests" / "data" / "version1.nc"
 
 TOY = """
 import os
-from pathlib import Path
 import xarray as xr
 from study.stored import Experiment
 
@@ -36,7 +42,7 @@ def compute(pieces, n):
         return xr.Dataset({"square": i * i})
     return pieces(square, i=range(n))
 
-EXPERIMENT = Experiment(Path(__file__), compute, {"n": 4}, {"n": 1})
+EXPERIMENT = Experiment(__file__, compute, {"n": 4}, {"n": 1})
 if __name__ == "__main__":
     EXPERIMENT.make()
 """
@@ -44,8 +50,8 @@ if __name__ == "__main__":
 
 @pytest.fixture
 def toy(tmp_path):
-    (tmp_path / "experiments").mkdir()
-    (tmp_path / "experiments" / "toy.py").write_text(TOY)
+    (tmp_path / "experiments" / "knn").mkdir(parents=True)
+    (tmp_path / "experiments" / "knn" / "toy.py").write_text(TOY)
     return load_experiment("toy", tmp_path)
 
 
@@ -62,7 +68,7 @@ def data_read(monkeypatch):
     for name, entry in data.DATA_SETS.items():
         load = spy(entry.load, lambda name=name: name)
         monkeypatch.setitem(data.DATA_SETS, name, dataclasses.replace(entry, load=load))
-    contest._training_digits.cache_clear()
+    blocks._training_digits.cache_clear()
     samples.pool.cache_clear()
     return read
 
@@ -97,7 +103,7 @@ def words(value):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_todays_code_repeats_the_stored_short_run_on_the_data_it_names(name, data_read):
-    experiment = load_experiment(name, ROOT)
+    experiment = load_experiment(name)
     experiment.check_probe()
     # A probe downloads nothing. Where it takes stand-ins, it may read no data set at all.
     shipped = {name for name in experiment.data if not data.DATA_SETS[name].is_downloaded}
@@ -109,7 +115,7 @@ def test_todays_code_repeats_the_stored_short_run_on_the_data_it_names(name, dat
 
 @pytest.mark.parametrize("name", [name for name in NAMES if not name.startswith("benchmark")])
 def test_a_probe_keeps_every_named_case_and_every_gamma(name):
-    experiment = load_experiment(name, ROOT)
+    experiment = load_experiment(name)
     full, short = experiment.parameters, experiment.parameters | experiment.probe
     for key in full:
         assert words(short[key]) == words(full[key]), key
@@ -120,16 +126,14 @@ def test_the_recorded_grids_are_still_the_packages_defaults():
     X = np.linspace(0, 1, 1000)[:, None]
     y = np.arange(1000) % 2
     swept = sweep(X[::37], y[::37], X[:1], y[:1], progress=False)
-    assert {f"{d}s": swept[d].values.tolist() for d in swept.dims} == contest.WHOLE | contest.VOTES
+    assert {f"{d}s": swept[d].values.tolist() for d in swept.dims} == blocks.WHOLE | blocks.VOTES
     scores = ThresholdedKNNClassifierCV(thresholds=[0]).fit(X, y).cv_scores_
-    recorded = json.loads(open_result("knn_blocks", ROOT).parameters)["leave_one_out_grid"]
+    recorded = json.loads(open_result("knn_blocks").parameters)["leave_one_out_grid"]
     assert {f"{d}s": scores[d].values.tolist() for d in ("k", "exponent")} == recorded
 
 
 def test_the_full_sweep_meets_the_published_errors():
-    nearest = open_result("mnist_full_sweep", ROOT).correct.sel(
-        weighting="average", k=1, threshold=0
-    )
+    nearest = open_result("mnist_full_sweep").correct.sel(weighting="average", k=1, threshold=0)
     assert (10_000 - nearest.sel(exponent=[2, 3])).values.tolist() == [309, 283]
 
 
@@ -167,11 +171,11 @@ def test_every_fault_names_the_file_and_the_command(toy):
 
 
 def test_a_result_depends_on_the_data_it_names_and_no_other(toy, monkeypatch):
-    toy = dataclasses.replace(toy, data=["mnist", "wine"])
+    toy = dataclasses.replace(toy, data=["mnist", "usps"])
     toy.make()
     change_data(monkeypatch, "fashion")
-    assert list(json.loads(toy.open().data_checksums)) == ["mnist", "wine"]
-    change_data(monkeypatch, "wine")
+    assert list(json.loads(toy.open().data_checksums)) == ["mnist", "usps"]
+    change_data(monkeypatch, "usps")
     with pytest.raises(StoredResultError, match="other data_checksums"):
         toy.open()
 
@@ -185,7 +189,7 @@ def test_a_version_1_file_opens_whole(version_1, monkeypatch):
 
 def test_version_1_wrote_the_default_grid_as_an_empty_one(version_1):
     set_attributes(version_1.path, parameters='{"blocks": 20, "grid": {}}')
-    resolved = dataclasses.replace(version_1, parameters={"blocks": 20, "grid": contest.WHOLE})
+    resolved = dataclasses.replace(version_1, parameters={"blocks": 20, "grid": blocks.WHOLE})
     assert resolved.open().sizes["block"] == 20
 
 
@@ -214,8 +218,16 @@ def test_a_file_from_a_later_release_is_refused_and_kept(toy):
 
 
 def test_a_rerun_changes_one_parameter_and_stores_nothing(toy):
-    root = toy.script.parents[1]
+    root = toy.path.parents[1]
     assert rerun("toy", root, n=3).square.values.tolist() == [0, 1, 4]
     assert not toy.path.parent.exists()
     with pytest.raises(ValueError, match="no parameter m"):
         rerun("toy", root, m=3)
+
+
+@pytest.mark.parametrize("folder", [ROOT, ROOT / "notebooks", ROOT.parent])
+def test_results_are_found_from_any_folder(monkeypatch, folder):
+    monkeypatch.chdir(folder)
+    assert rerun("knn_ties", blocks=2, sizes=[30, 10, 10]).sizes["block"] == 2
+    with pytest.raises(ValueError, match=r"no experiment 'knn_tie', only .*'knn_ties'"):
+        open_result("knn_tie")

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import StandardScaler
 
-from neighborlab import ThresholdedKNNClassifier
 from neighborlab.intervals import Interval
-from study import contest, data, elsewhere, strokes, traits
-from study.claims import AS_WELL, LESS, MORE, Region
-from study.knn.edits import soil_paper
+from study import data
+from study.claims import LESS, MORE, SIMILAR, all_of
+from study.knn import elsewhere, strokes
 
 
 @pytest.mark.parametrize(
@@ -19,52 +18,25 @@ from study.knn.edits import soil_paper
         (MORE, 0, 0, "inconclusive"),
         (MORE, -9, -0.1, "does not hold"),
         (LESS, -9, -0.1, "holds"),
-        (AS_WELL, -0.9, 0.9, "holds"),
-        (AS_WELL, -5, 5, "inconclusive"),
-        (AS_WELL, 0.9, 5, "inconclusive"),
-        (AS_WELL, 1.1, 5, "does not hold"),
-        (AS_WELL, np.nan, np.nan, "inconclusive"),
+        (SIMILAR, -0.9, 0.9, "holds"),
+        (SIMILAR, -5, 5, "inconclusive"),
+        (SIMILAR, 0.9, 5, "inconclusive"),
+        (SIMILAR, 1.1, 5, "does not hold"),
+        (SIMILAR, np.nan, np.nan, "inconclusive"),
     ],
 )
 def test_only_a_whole_interval_decides(region, low, high, ruling):
     assert region.judge(Interval((low + high) / 2, low, high)) == ruling
 
 
-def test_a_region_in_words():
-    regions = Region(low=-0.1), LESS, AS_WELL
-    assert list(map(str, regions)) == ["above −0.1", "below 0", "between −1 and 1"]
+def test_a_plain_number_is_judged_as_it_is():
+    assert [SIMILAR.judge(value) for value in (0.9, 1.1)] == ["holds", "does not hold"]
 
 
-@pytest.mark.parametrize(
-    ("labels", "winner"), [("baab", "b"), ("cbaab", "b"), ("bbaaa", "a"), ("ba" + "ab" * 9, "b")]
-)
-def test_the_nearest_voter_breaks_a_tie_and_nothing_else(labels, winner):
-    model = ThresholdedKNNClassifier(len(labels), weighting=contest.average_nearest_breaks_ties)
-    assert model.fit(np.c_[: len(labels)], list(labels)).predict([[-1]]) == [winner]
-
-
-def test_confusions_have_the_truth_in_rows():
-    train = np.c_[[0, 1, 2, 10, 11, 12]], np.repeat([3, 7], 3)
-    counts = contest.confusions(train, (np.c_[[0, 11, 12, 1]], np.array([3, 3, 7, 3])), 2, [2])
-    assert counts.sel(truth=3, answer=[3, 7]).values.tolist() == [[[2, 1]]] * 2
-    assert (contest.percent_right(counts) == 75).all()
-
-
-def test_noise_lands_on_the_paper_alone():
-    X = np.tile([0, 0.2, 1], (1000, 1))
-    noisy = soil_paper(X, 0.4)
-    assert np.array_equal(noisy[:, 1:], X[:, 1:]) and np.array_equal(soil_paper(X, 0), X)
-    assert noisy[:, 0].max() <= 0.4 and noisy[:, 0].mean() == pytest.approx(0.2, abs=0.01)
-
-
-def test_differences_are_sorted_by_the_widest_range():
-    X = 7 + np.array([[0, 0, 0, 0, 0], [10, 9, 5, 1, 0]])
-    assert traits.difference_shares(X) == {"saturated": 50, "soft": 25}
-
-
-def test_a_class_three_times_as_tight_has_a_third_of_the_radius():
-    radii = traits.class_radii(np.c_[[0, 1, 50, 53]], np.array([4, 4, 2, 2]), k=1)
-    assert radii.to_dict() == {2: 1.5, 4: 0.5}
+def test_a_claim_in_several_parts_gets_its_least_favorable_ruling():
+    assert all_of("holds", "holds") == "holds"
+    assert all_of("inconclusive", "holds") == "inconclusive"
+    assert all_of("holds", "does not hold", "inconclusive") == "does not hold"
 
 
 def test_ink_is_solid_at_the_core_and_fades_over_the_edge():

@@ -8,10 +8,10 @@ from scipy.spatial.distance import cdist, pdist
 from study.tsne.maps import (
     LabeledPoints,
     cluster_measures,
+    density_between,
     fit_pca,
     measure_placed,
     near_and_broad,
-    pair_bridges,
 )
 
 
@@ -31,7 +31,7 @@ def test_the_components_are_the_fifty_widest_directions():
     np.testing.assert_allclose(abs(fit_pca(X + 7).transform(X + 7)), abs(X[:, :50]), atol=1e-8)
 
 
-def test_an_atlas_lists_other_points_nearest_first_and_no_more_than_it_has():
+def test_the_index_lists_other_points_nearest_first_and_no_more_than_it_has():
     points = LabeledPoints(on_a_line(0, 1, 3, 7), np.zeros(4), n_neighbors=2)
     assert points.index(2).indices.tolist() == [[1, 2], [0, 2], [1, 0], [2, 1]]
     assert points.index(1).distances.ravel().tolist() == [1, 1, 2, 4]
@@ -52,15 +52,6 @@ def test_measure_agrees_with_plain_loops():
     assert found.purity.item() == pytest.approx(np.mean(labels[shown[:, :10]] == labels[:, None]))
 
 
-@pytest.mark.parametrize(("gamma", "effective"), [(0, 15), (1, 5)])
-def test_a_run_reports_the_rows_and_the_map_that_it_made(gamma, effective):
-    x = np.random.default_rng(0).normal(size=(60, 5))
-    run = LabeledPoints(x, np.arange(60) % 2).run(5, gamma, iterations=(5, 5), spearman_points=20)
-    assert run.median_effective_perplexity.item() == pytest.approx(effective, rel=1e-4)
-    sides = run.embedding.max("point") - run.embedding.min("point")
-    assert run.extent.item() == pytest.approx(sides.max().item(), rel=1e-5)
-
-
 @pytest.mark.parametrize("scale", [1, 1000])
 def test_cluster_measures_of_eight_points(scale):
     # Class 3 has center 1 and radius 1, class 8 has 14 and 2, and the whole map has 12 and 5.5.
@@ -76,7 +67,7 @@ def test_cluster_measures_of_eight_points(scale):
 
 
 @pytest.mark.parametrize("apart", [0, 3.5, 4, 5, 12])
-def test_the_bridge_between_two_bells_is_their_density_halfway(apart):
+def test_two_bells_join_at_their_density_halfway(apart):
     labels = np.arange(200_000) % 2
     centers = on_a_line(-apart / 2, apart / 2)
     points = np.random.default_rng(0).normal(size=(len(labels), 2)) + centers[labels]
@@ -86,14 +77,14 @@ def test_the_bridge_between_two_bells_is_their_density_halfway(apart):
         return np.exp(-cdist(at, centers, "sqeuclidean") / (2 * variance)).sum(axis=1)
 
     expected = min(1, density([[0, 0]])[0] / np.median(density(points)))
-    found = pair_bridges(50 * points + 1000, labels)
-    assert found[0, 1] == found[1, 0] == pytest.approx(expected, abs=0.04)
+    found = density_between(50 * points + 1000, labels == 0, labels == 1)
+    assert found == pytest.approx(expected, abs=0.04)
 
 
-def test_a_third_class_between_two_is_no_bridge():
+def test_a_third_class_does_not_join_two_others():
     strip = np.mgrid[:300, :60].reshape(2, -1).T.astype(float)
-    found = pair_bridges(strip, strip[:, 0] // 100)
-    assert found[0, 2] == 0 and found[0, 1] > 0.7 and found[1, 2] > 0.7
+    left, middle, right = (strip[:, 0] // 100 == third for third in range(3))
+    assert density_between(strip, left, right) == 0 and density_between(strip, left, middle) > 0.7
 
 
 def test_placed_points_are_measured_by_the_mapped_points_around_them():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from study.tsne.shapes import apparent_clusters, make_shape, rare_clusters, stands_apart
+from study.tsne.shapes import apparent_clusters, make_shape, stands_apart
 
 
 def row_of(n, start=0, height=0):
@@ -37,13 +37,15 @@ def test_the_sheet_is_an_evenly_filled_square_in_noise():
 
 
 @pytest.mark.parametrize(
-    ("shape", "sizes", "offsets"),
-    [("clusters", [300] * 5, [6] * 5), ("rare", [1425, 5, 10, 20, 40], [0, 7, 7, 7, 7])],
+    ("shape", "sizes", "centers"),
+    [
+        ("clusters", [300] * 5, 6 * np.eye(10)),
+        ("uneven clusters", [15, 900, 450, 135], np.outer([-15, 0, 12, 50], np.eye(10)[0])),
+    ],
 )
-def test_each_group_lies_along_its_own_axis(shape, sizes, offsets):
+def test_each_cluster_has_its_size_and_its_place(shape, sizes, centers):
     x, group = make_shape(shape, 1500, 0)
     assert np.bincount(group.astype(int)).tolist() == sizes
-    centers = np.eye(10)[:5] * np.array(offsets)[:, None]
     np.testing.assert_allclose(x - make_shape("noise", 1500, 0)[0], centers[group.astype(int)])
 
 
@@ -70,22 +72,6 @@ def test_the_silhouette_of_three_far_rings():
     found = apparent_clusters(np.column_stack([points.real, points.imag]))
     assert 1 - found.silhouette.item() == pytest.approx(within / between, rel=1e-3)
     assert found.islands == 3
-
-
-def test_rare_clusters_that_stand_apart_and_one_that_is_split():
-    # Most points are in the common row, so the radius is 5. A cluster's height is its gap.
-    rows = [
-        row_of(1000),
-        row_of(5, start=100, height=50),
-        row_of(5, start=300, height=20),  # Half of the second cluster,
-        row_of(5, start=400, height=40),  # and its other half: 4 fellows among the 9 nearest.
-        row_of(20, start=600, height=100),
-        row_of(40, start=800, height=200),
-    ]
-    found = rare_clusters(np.vstack(rows), np.repeat(range(5), [1000, 5, 10, 20, 40]))
-    assert found.members.values.tolist() == [5, 10, 20, 40]
-    np.testing.assert_allclose(found.together, [1, 4 / 9, 1, 1])
-    np.testing.assert_allclose(found.gap, [10, 6, 20, 40])
 
 
 @pytest.mark.parametrize(
