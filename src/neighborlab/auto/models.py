@@ -31,17 +31,11 @@ class Vote(NamedTuple):
     k: int
 
 
-class Placed(NamedTuple):
-    """Rows as the points that are searched. Under effects, they also have expected targets."""
-
-    points: np.ndarray
-    expected: np.ndarray | None
-
-
 class FittedRecipe:
     """Fitted to a table in the recipe's units. Only its first `n_originals` rows shape the metric.
 
-    `n_candidates` is how many of the nearest rows local scaling ranks again.
+    `n_candidates` is how many of the nearest rows local scaling ranks again. Call `prepare` with the
+    votes that `weigh` will be asked for.
     """
 
     def __init__(
@@ -56,41 +50,51 @@ class FittedRecipe:
         self.recipe, self.targets, self._n_candidates = recipe, targets, n_candidates
         originals = slice(n_originals)
         self.metric = METRICS[recipe.metric](table[originals], layout, targets.take(originals))
-        points, self._expected = self.place(table)
+        points, self._expected = self._place(table)
         self._search = NeighborSearch(points)
-        self._local_scalings: dict[int, LocalScaling | None] = {0: None}
+        self._local_scalings: dict[int, LocalScaling] = {}
         self._has_weights = bool(np.ptp(targets.weights))
         if self._expected is not None:
             self._added_variance = DAMPING * self._expected.var(axis=0).sum() + 1e-300
 
-    def place(self, table: np.ndarray) -> Placed:
+    def prepare(self, votes: list[Vote], n_jobs: int | None = 1) -> None:
+        """Find the training rows' radii, for each local scaling among the `votes`."""
+        distance = self.recipe.threshold, self.recipe.exponent
+        for n_nearest in {vote.local_scaling for vote in votes}:
+            if n_nearest and (usable := min(n_nearest, self._search.shape[0] - 1)):
+                scaling = LocalScaling(self._search, usable, *distance, n_jobs)
+                self._local_scalings[n_nearest] = scaling
+
+    def weigh(
+        self, table: np.ndarray, votes: list[Vote]
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yield, for each vote, each query's nearest rows and the weights of the first `vote.k`."""
+        points, expected = self._place(table)
+        found: dict[int, Voters] = {}
+        for vote in votes:
+            if vote.local_scaling not in found:  # The search for the largest k serves the rest.
+                k = max(other.k for other in votes if other.local_scaling == vote.local_scaling)
+                found[vote.local_scaling] = self._voters(points, vote.local_scaling, k)
+            voters = found[vote.local_scaling]
+            weights = voters.weights(vote.weighting, vote.k)
+            if self._has_weights:
+                weights *= self.targets.weights[voters.rows[:, : vote.k]]
+            if vote.is_tilted:
+                tilt(weights, voters.rows, self._expected, expected, self._added_variance)
+            yield voters.rows, weights
+
+    def _place(self, table: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        """Return rows as the points that are searched, and under effects, their expected targets."""
         points = self.metric.transform(table)
         expected = self.metric.expected(points) if isinstance(self.metric, Effects) else None
         # Between points of length 1, the Euclidean distance ranks as the cosine does.
-        return Placed(normalize(points) if self.recipe.distance == "cosine" else points, expected)
+        return normalize(points) if self.recipe.distance == "cosine" else points, expected
 
-    def prepare_local_scaling(self, n_nearest: int, n_jobs: int | None = 1) -> None:
-        """Find the training rows' radii, which `voters` needs for this local scaling."""
-        if n_nearest not in self._local_scalings:
-            usable = min(n_nearest, self._search.shape[0] - 1)
-            distance = self.recipe.threshold, self.recipe.exponent
-            scaling = LocalScaling(self._search, usable, *distance, n_jobs) if usable else None
-            self._local_scalings[n_nearest] = scaling
-
-    def voters(self, queries: Placed, local_scaling: int, k: int) -> Voters:
+    def _voters(self, points: np.ndarray, local_scaling: int, k: int) -> Voters:
         n_to_find = min(self._n_candidates if local_scaling else k, self._search.shape[0])
         distance = [self.recipe.threshold], [self.recipe.exponent]
         batches = BatchSearch(self._search, *distance, n_to_find)
-        return find_voters(batches, queries.points, k, self._local_scalings[local_scaling])
-
-    def weights(self, queries: Placed, voters: Voters, vote: Vote) -> np.ndarray:
-        """Return the weights of each query's first `vote.k` voters."""
-        weights = voters.weights(vote.weighting, vote.k)
-        if self._has_weights:
-            weights *= self.targets.weights[voters.rows[:, : vote.k]]
-        if vote.is_tilted:
-            tilt(weights, voters.rows, self._expected, queries.expected, self._added_variance)
-        return weights
+        return find_voters(batches, points, k, self._local_scalings.get(local_scaling))
 
 
 class Member(NamedTuple):
@@ -143,12 +147,10 @@ class Average:
     def _votes(self, table: np.ndarray) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
         """Yield each vote's share in the average, its voters' rows, and their weights."""
         for units, fitted, votes in self.members:
-            queries, found = fitted.place(units.transform(table)), {}
-            for share, vote in sorted(votes, key=lambda pair: -pair[1].k):
-                if vote.local_scaling not in found:  # The search for the largest k serves the rest.
-                    found[vote.local_scaling] = fitted.voters(queries, vote.local_scaling, vote.k)
-                voters = found[vote.local_scaling]
-                yield share, voters.rows[:, : vote.k], fitted.weights(queries, voters, vote)
+            shares, by_k = zip(*sorted(votes, key=lambda pair: -pair[1].k), strict=True)
+            weighed = fitted.weigh(units.transform(table), list(by_k))
+            for share, (rows, weights) in zip(shares, weighed, strict=True):
+                yield share, rows[:, : weights.shape[1]], weights
 
 
 class Prior:

@@ -1,7 +1,7 @@
 """Try the recipes, pick the ones whose average predicts best, and fit those to all the rows."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,12 +24,6 @@ _FEWEST_SCORED, _MOST_SCORED, _MOST_SCORED_VALUES = 2000, 10_000, 400_000
 _HANDICAP = 0.01
 
 
-class Selection(NamedTuple):
-    average: Average
-    leaderboard: pd.DataFrame
-    score: float
-
-
 def select(
     training: Training,
     splits: list[Split] | None,
@@ -37,8 +31,11 @@ def select(
     choices: Choices,
     n_jobs: int | None,
     progress: bool,
-) -> Selection:
-    """Without `splits`, use five folds, or as many of them as it takes to score enough rows."""
+) -> tuple[Average, pd.DataFrame, float]:
+    """Return the final model, the leaderboard, and the model's cross-validated score.
+
+    Without `splits`, use five folds, or as many of them as it takes to score enough rows.
+    """
 
     def run(work: Callable, jobs: list[tuple], name: str, n_workers: int | None) -> list[Any]:
         answers = spread(work, jobs, n_workers)
@@ -72,12 +69,10 @@ def select(
         (training, r, units[r], [(s, t.vote) for s, t in chosen if t.recipe == r], threads_each)
         for r in recipes
     ]
-    is_balanced = SCORERS[scoring].is_balanced
-    return Selection(
-        Average(run(fit_member, members, "fitting", n_workers), training.targets, is_balanced),
-        pd.concat(boards[::-1], ignore_index=True),
-        validation.score(np.sum([share * trial.means for share, trial in chosen], axis=0)),
-    )
+    fitted = run(fit_member, members, "fitting", n_workers)
+    average = Average(fitted, training.targets, SCORERS[scoring].is_balanced)
+    score = validation.score(np.sum([share * trial.means for share, trial in chosen], axis=0))
+    return average, pd.concat(boards[::-1], ignore_index=True), score
 
 
 def pick(trials: list[Trial], validation: Validation, n_picks: int) -> np.ndarray:
@@ -119,9 +114,8 @@ def _validation(
     n_scored = min(n_scored, max(500, _MOST_SCORED_VALUES // targets.matrix.shape[1]))
     if splits is None:
         n_rows = training.n_originals
-        n_folds = max(
-            _N_FOLDS, n_rows // n_scored
-        )  # So that no more rows are held out than scored.
+        # With enough folds, no more rows are held out than are scored.
+        n_folds = max(_N_FOLDS, n_rows // n_scored)
         splits = dealt_splits(targets.labels[:n_rows], n_folds, -(-n_scored * n_folds // n_rows))
     splits = [(train[:most_rows], test[: -(-n_scored // len(splits))]) for train, test in splits]
     truth = targets.take(np.concatenate([test for _, test in splits]))

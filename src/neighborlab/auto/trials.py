@@ -87,17 +87,11 @@ def predict_split(
     training: Training, recipe: Recipe, units: Units, votes: list[Vote], split: Split
 ) -> list[np.ndarray]:
     """Fit a recipe to a split's training rows, and return each vote's means for its test rows."""
-    (train, test), largest_k = split, max(vote.k for vote in votes)
+    train, test = split
     fitted = training.fit(recipe, units, train, n_originals=len(train))
-    queries, voters, means = fitted.place(units.transform(training.table[test])), {}, []
-    for vote in votes:
-        if vote.local_scaling not in voters:
-            fitted.prepare_local_scaling(vote.local_scaling)
-            voters[vote.local_scaling] = fitted.voters(queries, vote.local_scaling, largest_k)
-        found = voters[vote.local_scaling]
-        weights = fitted.weights(queries, found, vote)
-        means.append(weighted_means(found.rows, weights, fitted.targets.matrix))
-    return means
+    fitted.prepare(votes)
+    weighed = fitted.weigh(units.transform(training.table[test]), votes)
+    return [weighted_means(rows, weights, fitted.targets.matrix) for rows, weights in weighed]
 
 
 def at_best_k(
@@ -122,6 +116,5 @@ def fit_member(
 ) -> Member:
     """Fit a recipe as it was scored, to the originals. The copies then vote too."""
     fitted = training.fit(recipe, units, slice(None), training.n_originals)
-    for _, vote in votes:
-        fitted.prepare_local_scaling(vote.local_scaling, n_jobs)
+    fitted.prepare([vote for _, vote in votes], n_jobs)
     return Member(units, fitted, votes)
