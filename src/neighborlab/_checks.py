@@ -11,9 +11,8 @@ import pandas as pd
 import scipy.sparse as sp
 from narwhals.dependencies import is_into_dataframe
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
-from sklearn.utils.validation import column_or_1d, validate_data
+from sklearn.utils.validation import column_or_1d
 
 MAX_ROWS = 100_000_000
 MAX_COLUMNS = 1_000_000
@@ -171,13 +170,6 @@ def check_names(X: object, name: str, columns: list[Hashable] | None) -> None:
     if columns is not None and names is not None and names != columns:
         cause = "in another order" if set(names) == set(columns) else "with other names"
         raise ValueError(f"{name} has columns {cause}: {names}, where {columns} are expected.")
-
-
-def check_fitted_columns(model: BaseEstimator, X: object, columns: list[Hashable] | None) -> None:
-    """Refuse a table with other columns than those that `model` was fitted to."""
-    if len(getattr(X, "shape", ())) == 2:
-        validate_data(model, X, skip_check_array=True, reset=False)
-    check_names(X, "X", columns)  # scikit-learn compares only names that are text.
 
 
 def check_number(value: Any, name: str, *, positive: bool = False, finite: bool = True) -> float:

@@ -1,4 +1,4 @@
-"""What the package's k-NN models share: whole fits, and checked queries."""
+"""What the package's estimators share: whole fits, and checked queries."""
 
 from typing import Any, Self
 
@@ -23,5 +23,8 @@ class Estimator(BaseEstimator):
         return self
 
     def _check_columns(self, X: ArrayLike | None) -> None:
+        """Refuse a table with other columns than those that the model was fitted to."""
         check_is_fitted(self, "_columns")
-        checks.check_fitted_columns(self, X, self._columns)
+        if len(getattr(X, "shape", ())) == 2:
+            validate_data(self, X, skip_check_array=True, reset=False)
+        checks.check_names(X, "X", self._columns)  # scikit-learn compares only names that are text.

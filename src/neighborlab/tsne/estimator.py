@@ -7,9 +7,10 @@ import scipy.sparse as sp
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from .. import _checks as checks
+from .._estimator import Estimator
 from .._parallel import count_threads
 from .affinities import GammaSmoothedPerplexityNN
 from .descent import make_map
@@ -22,7 +23,7 @@ from .polish import N_TRUE_NEIGHBORS, polish
 from .start import Start, check_start, find_start
 
 
-class GammaTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class GammaTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     """t-SNE whose affinities are raised to the power `gamma`. With no arguments, standard t-SNE.
 
     The same data and arguments give the same map on one machine, whatever `n_jobs` is.
@@ -139,15 +140,14 @@ class GammaTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             divergence, _ = FastGradient()(
                 embedding, affinities.P, self.dof, should_eval_error=True
             )
-
-        # Nothing changes until here, so an error or Ctrl-C leaves an earlier map whole.
-        validate_data(self, X, skip_check_array=True)
-        self.embedding_, self.kl_divergence_ = embedding, float(divergence)
-        self._n_features_out, self._columns = self.n_components, checks.column_names(X)
-        # Placing new points needs only the search.
-        affinities.P = sp.csr_matrix(affinities.P.shape)
-        self._placing = {"affinities": affinities, "dof": self.dof}
-        return self
+        affinities.P = sp.csr_matrix(affinities.P.shape)  # Placing needs only the search.
+        return self._become_fitted(
+            X,
+            embedding_=embedding,
+            kl_divergence_=float(divergence),
+            _n_features_out=self.n_components,
+            _placing={"affinities": affinities, "dof": self.dof},
+        )
 
     def fit_transform(self, X: ArrayLike, y: object = None) -> np.ndarray:
         """Make the map, and return it."""
@@ -158,8 +158,7 @@ class GammaTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
         With ``metric="precomputed"``, `X` holds their distances to the mapped points.
         """
-        check_is_fitted(self, "embedding_")
-        checks.check_fitted_columns(self, X, self._columns)
+        self._check_columns(X)
         return place_points(self.embedding_, X, n_jobs=self.n_jobs, **self._placing)
 
     def _true_neighbors(

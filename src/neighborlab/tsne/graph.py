@@ -9,14 +9,13 @@ from .. import _checks as checks
 
 
 class GraphNeighbors(KNNIndex):
-    """Up to `k` neighbors from each row of a square matrix, which may be sparse.
+    """Up to `k` neighbors from each row of a square matrix that has passed `check_points`.
 
     In a sparse matrix a missing entry is no neighbor, and not a zero. Rows that have fewer
     neighbors than others are padded with infinite distances.
     """
 
-    def __init__(self, distances: ArrayLike, k: int) -> None:
-        matrix = _checked(distances, "data")
+    def __init__(self, matrix: np.ndarray | sp.csr_array, k: int) -> None:
         if matrix.shape[0] != matrix.shape[1]:
             raise ValueError(
                 f"With metric='precomputed', data must be square, but has shape {matrix.shape}."
