@@ -77,13 +77,13 @@ def count_floats(
     cuts_reached = np.zeros(1 << (63 - _CUT_SHIFT), np.uint8)
     for c, bits in enumerate(cuts.view(np.int64)):
         cuts_reached[bits >> _CUT_SHIFT :] = c + 1
-    margins = np.empty(values.shape[1])
-    margin_bits = margins.view(np.int64)
+    least = np.empty(values.shape[1])  # The differences, less what rounding could have added.
+    least_bits = least.view(np.int64)
     for q, row in np.ndindex(len(queries), len(values)):
-        for f in range(len(margins)):
+        for f in range(len(least)):
             a, b = values[row, f], queries[q, f]
-            margins[f] = max(abs(a - b) - 2 * eps * max(abs(a), abs(b)), 0.0)
-        for bits in margin_bits:
+            least[f] = max(abs(a - b) - 2 * eps * max(abs(a), abs(b)), 0.0)
+        for bits in least_bits:
             reached = cuts_reached[bits >> _CUT_SHIFT]
             if reached:
                 counts[q, reached - 1, row] += 1

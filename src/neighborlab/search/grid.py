@@ -2,12 +2,13 @@
 
 1. Rounding each difference down to one of a few sizes, the *cuts*, gives a lower bound on a row's
    distance.
-2. The rows with the smallest bounds are ranked exactly. Their k-th distance is a limit: the real
-   k-th neighbor is no farther.
-3. A row stays down to the lowest threshold at which its bound is within the limit somewhere.
+2. The rows with the smallest bounds, the *guesses*, are ranked exactly. Their k-th distance is a
+   *limit*: the real k-th neighbor is no farther.
+3. A row whose bound is above the limit is no neighbor. For each row, `needed_from` notes the lowest
+   threshold at which it passes that check at some exponent.
 
 In units of the largest difference, a distance can only fall as the threshold or the exponent
-grows. So one check serves a whole block of neighboring settings. It compares a row's bound at the
+grows. So one check serves a whole *block* of neighboring settings. It compares a row's bound at the
 block's highest threshold and exponent with the limit at its lowest.
 """
 
@@ -20,11 +21,11 @@ from .lattice import TOP_LEVEL
 from .neighbors import Neighbors
 from .spaces import Space
 
-TILE = 1 << 16
+TILE = 1 << 16  # Rows that are bounded at a time.
 _RANKED_AT_ONCE = 1 << 22  # Rows times their width, or times the length of an axis.
 _EXPONENT_BLOCKS = 24
-_IN_PLACE_OF_INFINITY = 32.0
-_NEVER = np.iinfo(np.int16).max
+_IN_PLACE_OF_INFINITY = 32.0  # The exponent of the bounds, where the real one is infinite.
+_NEVER = np.iinfo(np.int16).max  # In `needed_from`, a row that is a neighbor at no setting.
 
 
 class GridSearch:
@@ -38,18 +39,15 @@ class GridSearch:
         self.first_cuts, self.first_thresholds = np.unique(first_cuts, return_index=True)
         self.first_exponents = _block_starts(exponents, space.on_levels)
         finite = np.where(exponents == np.inf, _IN_PLACE_OF_INFINITY, exponents)
-        self.low, self.high = (
-            finite[self.first_exponents],
-            finite[np.append(self.first_exponents, 0)[1:] - 1],
-        )
+        self.lowest_exponents = finite[self.first_exponents]
+        self.highest_exponents = highest = finite[np.append(self.first_exponents, 0)[1:] - 1]
         self.unit = self.cuts.max(initial=space.span if space.on_levels else space.scale)
-        self.weights = (self.cuts / self.unit) ** self.high[:, None]
-        spaced = np.geomspace(self.high[0], self.high.max(), 5)[
-            [1, 2, 4] if space.on_levels else [0, 1, 2, 4]
-        ]
-        self.guess_weights = self.weights[
-            np.unique([np.abs(self.high - p).argmin() for p in spaced])
-        ]
+        # What one difference adds to a bound: (block of exponents, cut).
+        self.terms = (self.cuts / self.unit) ** highest[:, None]
+        # Guessing at three or four exponents, spread over the range, serves all the others.
+        spaced = np.geomspace(highest[0], highest.max(), 5)
+        spaced = spaced[[1, 2, 4] if space.on_levels else [0, 1, 2, 4]]
+        self.guess_terms = self.terms[np.unique([np.abs(highest - p).argmin() for p in spaced])]
 
     def rank(self, queries: np.ndarray, excluded: np.ndarray) -> tuple[Neighbors, np.ndarray]:
         """Return lists, and the number of each (query, threshold, exponent)'s list."""
@@ -68,21 +66,19 @@ class GridSearch:
         needed_from = np.zeros((len(queries), n), np.int16)
         for start in range(0, n, TILE):
             stop = min(start + TILE, n)
-            if stop - start > 8 * self.k:
+            if stop - start > 8 * self.k:  # Fewer rows are not worth bounding, and all stay.
                 counts = self._counts(queries, start, stop)
                 guesses = np.full(needed_from.shape, _NEVER, np.int16)
-                blocks = counts, self.first_cuts, start, stop
-                _mark_first_guesses(*blocks, self.guess_weights, self.k, excluded, guesses)
+                tile = counts, self.first_cuts, start, stop
+                _mark_first_guesses(*tile, self.guess_terms, self.k, excluded, guesses)
+                limits, last_rows = self._limits(queries, guesses)
                 _mark_rows_within_limits(
-                    *blocks,
-                    self.weights,
-                    *self._limits(queries, guesses),
-                    self.first_thresholds,
-                    needed_from,
+                    *tile, self.terms, limits, last_rows, self.first_thresholds, needed_from
                 )
         return needed_from
 
     def _counts(self, queries: np.ndarray, start: int, stop: int) -> np.ndarray:
+        """Count the differences that round down to each cut: (query, cut, row)."""
         if not self.space.on_levels:
             values = self.space.values[start:stop]
             return counting.count_floats(values, queries, self.cuts, self.space.eps)
@@ -97,12 +93,14 @@ class GridSearch:
         corners = self.thresholds[self.first_thresholds], exponents
         neighbors, list_numbers = rank_grid(self.space, queries, guesses, *corners, self.k)
         log_farthest = neighbors.log_farthest()[list_numbers] - np.log(self.unit)
-        beyond = np.log(np.maximum(1, self.space.reach(queries) / self.unit))
-        logs = self.low * log_farthest + (self.high - self.low) * beyond[:, None, None]
-        # A row whose largest difference is within the limit has no more than `width` such terms.
+        # Differences above the unit grow with the exponent, so the limit must grow as they can.
+        log_excess = np.log(np.maximum(1, self.space.reach(queries) / self.unit))
+        low, high = self.lowest_exponents, self.highest_exponents
+        logs = low * log_farthest + (high - low) * log_excess[:, None, None]
+        # At infinity the limit is on the largest difference, which every column may have.
         logs[:, :, exponents == np.inf] += np.log(queries.shape[1])
         # The allowance covers rounding, which grows with the exponent, and underflow.
-        limits = np.exp(np.minimum(logs + 1e-4 + 1e-11 * self.high, 700)) + 1e-300
+        limits = np.exp(np.minimum(logs + 1e-4 + 1e-11 * high, 700)) + 1e-300
         # Once k rows lie at distance zero, no later row can displace them.
         last_rows = neighbors.rows[list_numbers[:, :, 0], -1].astype(np.int64)
         return limits, np.where(log_farthest[:, :, 0] == -np.inf, last_rows, len(self.space.values))
@@ -133,7 +131,10 @@ def _cuts(space: Space, thresholds: np.ndarray) -> np.ndarray:
 
 
 def _block_starts(exponents: np.ndarray, on_levels: bool) -> np.ndarray:
-    """Floats have no common largest difference, so their bounds loosen fast across a block."""
+    """Return the number of the first exponent in each block.
+
+    Floats have no common largest difference, so their bounds loosen fast, and their blocks are narrow.
+    """
     if len(exponents) <= _EXPONENT_BLOCKS:
         return np.arange(len(exponents))
     width = np.log1p(20) / _EXPONENT_BLOCKS
@@ -147,18 +148,18 @@ def _mark_first_guesses(
     first_cuts: np.ndarray,
     start: int,
     stop: int,
-    weights: np.ndarray,
+    terms: np.ndarray,
     k: int,
     excluded: np.ndarray,
     needed_from: np.ndarray,
 ) -> None:
-    """Mark the k rows with the smallest bounds, in each block of thresholds, for each weighting."""
-    for q, block in np.ndindex(len(counts), len(weights)):
+    """Mark the k rows with the smallest bounds, in each block of thresholds and of exponents."""
+    for q, block in np.ndindex(len(counts), len(terms)):
         bounds, top = np.zeros(stop - start), counts.shape[1]
         if start <= excluded[q] < stop:
             bounds[excluded[q] - start] = np.inf
         for t in range(len(first_cuts) - 1, -1, -1):
-            _add_cuts(bounds, counts[q], weights[block], first_cuts[t], top)
+            _add_cuts(bounds, counts[q], terms[block], first_cuts[t], top)
             top = first_cuts[t]
             best, rows, worst = np.full(k, np.inf), np.zeros(k, np.int64), np.inf
             for row in range(len(bounds)):
@@ -176,34 +177,34 @@ def _mark_rows_within_limits(
     first_cuts: np.ndarray,
     start: int,
     stop: int,
-    weights: np.ndarray,
+    terms: np.ndarray,
     limits: np.ndarray,
     last_rows: np.ndarray,
     first_thresholds: np.ndarray,
     needed_from: np.ndarray,
 ) -> None:
     """Note the lowest block of thresholds in which each row's bound is within the limit."""
-    n_cuts, run = counts.shape[1], 512
-    held, bounds = np.zeros((n_cuts, run), np.float32), np.empty(run, np.float32)
-    scaled, marks = np.empty(weights.shape, np.float32), np.empty(run, np.int32)
+    n_cuts, run = counts.shape[1], 512  # A run of rows stays in the cache for all the blocks.
+    run_counts, bounds = np.zeros((n_cuts, run), np.float32), np.empty(run, np.float32)
+    scaled, marks = np.empty(terms.shape, np.float32), np.empty(run, np.int32)
     for q in range(len(counts)):
-        # In units of its limit a bound fits in float32. Capping or dropping a weight only lowers it.
-        for block, cut in np.ndindex(weights.shape):
-            weight = min(weights[block, cut] / limits[q, 0, block], 1e30)
-            scaled[block, cut] = weight if weight > 1e-30 else 0.0
+        # In units of its limit a bound fits in float32. Capping or dropping a term only lowers it.
+        for block, cut in np.ndindex(terms.shape):
+            term = min(terms[block, cut] / limits[q, 0, block], 1e30)
+            scaled[block, cut] = term if term > 1e-30 else 0.0
         for first in range(start, stop, run):
             size = min(run, stop - first)
             for cut in range(n_cuts):
                 of_cut = counts[q, cut, first - start :]
                 for row in range(size):
-                    held[cut, row] = of_cut[row]
+                    run_counts[cut, row] = of_cut[row]
             marks[:] = _NEVER
-            for block in range(len(weights)):
+            for block in range(len(terms)):
                 bounds[:], top = 0, n_cuts
                 for t in range(len(first_cuts) - 1, -1, -1):
                     if block and last_rows[q, t] < needed_from.shape[1]:
                         continue  # A limit of zero is the same for every exponent.
-                    _add_cuts(bounds, held, scaled[block], first_cuts[t], top)
+                    _add_cuts(bounds, run_counts, scaled[block], first_cuts[t], top)
                     top, mark = first_cuts[t], np.int32(first_thresholds[t])
                     limit = np.float32(limits[q, t, block] / limits[q, 0, block])
                     for row in range(min(size, last_rows[q, t] + 1 - first)):
@@ -215,11 +216,12 @@ def _mark_rows_within_limits(
 
 @rough_kernel
 def _add_cuts(
-    bounds: np.ndarray, counts: np.ndarray, weights: np.ndarray, first: int, stop: int
+    bounds: np.ndarray, counts: np.ndarray, terms: np.ndarray, first: int, stop: int
 ) -> None:
+    """Add to each row's bound its differences at the cuts from `first` to `stop`."""
     # Four cuts at a time, since storing the bounds is what takes longest.
     for cut in range(first, stop - 3, 4):
-        a, b, c, d = weights[cut], weights[cut + 1], weights[cut + 2], weights[cut + 3]
+        a, b, c, d = terms[cut], terms[cut + 1], terms[cut + 2], terms[cut + 3]
         four_cuts = counts[cut:]
         for row in range(len(bounds) if d else 0):
             bounds[row] += (
@@ -229,13 +231,14 @@ def _add_cuts(
                 + d * four_cuts[3, row]
             )
     for cut in range(stop - (stop - first) % 4, stop):
-        weight, of_cut = weights[cut], counts[cut]
+        term, of_cut = terms[cut], counts[cut]
         for row in range(len(bounds)):
-            bounds[row] += weight * of_cut[row]
+            bounds[row] += term * of_cut[row]
 
 
 @kernel
 def _insert(best: np.ndarray, rows: np.ndarray, value: float, row: int) -> float:
+    """Put a row among the sorted `best`, in place of the last. Return the new last value."""
     j = len(best) - 1
     while j and value < best[j - 1]:
         best[j], rows[j] = best[j - 1], rows[j - 1]
