@@ -60,14 +60,8 @@ def _score_chunk(
         )
         voters = Voters(neighbors.take(contested), batches.search.span)
         won = winners(voters, classes, grid.weighting, grid.k)
-        _count_hits(
-            outcomes,
-            list_numbers,
-            won.reshape(len(won), by_setting.shape[1]),
-            right,
-            by_setting,
-            always_right,
-        )
+        won = won.reshape(len(won), by_setting.shape[1])
+        _count_hits(outcomes, list_numbers, won, right, by_setting, always_right)
     by_setting += always_right[:, None]
     return hits
 
@@ -129,11 +123,8 @@ def _count_hits(
     always_right: np.ndarray,
 ) -> None:
     for q, setting in np.ndindex(list_numbers.shape):
-        outcome, of_setting, label = (
-            outcomes[list_numbers[q, setting]],
-            hits[setting],
-            np.int32(truth[q]),
-        )
+        outcome = outcomes[list_numbers[q, setting]]
+        of_setting, label = hits[setting], np.int32(truth[q])
         if outcome == _RIGHT:
             always_right[setting] += 1
         elif outcome != _WRONG:

@@ -41,9 +41,8 @@ def winners(
         number = order.index(weighting)
         for k in ks:
             if len(lists := left[is_open[:, number, k - 1]]):
-                weights = Voters(voters.neighbors.take(lists).nearest(k), voters.span).weights(
-                    weighting
-                )
+                nearest = Voters(voters.neighbors.take(lists).nearest(k), voters.span)
+                weights = nearest.weights(weighting)
                 won[lists, number, k - 1] = heaviest_class(classes[lists], weights)
     return won
 

@@ -131,11 +131,8 @@ class NeighborSearch:
         if isinstance(queries, range):
             own_rows = self._values[queries.start : queries.stop]
             on_levels = self._lattice is not None
-            yield (
-                self._space(on_levels),
-                everyone,
-                own_rows.astype(np.int16 if on_levels else float),
-            )
+            points = own_rows.astype(np.int16 if on_levels else float)
+            yield self._space(on_levels), everyone, points
             return
         # The caller may have changed its array since the check. Kernels get a checked copy.
         queries = checks.check_values(queries.copy(), "queries")

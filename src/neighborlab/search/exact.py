@@ -62,15 +62,10 @@ def rank_grid(
     steep = np.tile(exponents > STEEP, (len(queries), 1))
     parts, count = [], 0
     if len(moderate):
-        size = list_numbers[:, :, : len(moderate)].size
-        out = GridLists(
-            np.empty((size, k), np.uint32),
-            np.empty((size, k)),
-            np.empty((size, 2), np.int64),
-            list_numbers
-            if len(moderate) == len(exponents)
-            else list_numbers[:, :, : len(moderate)].copy(),
-        )
+        of_moderate = np.ascontiguousarray(list_numbers[:, :, : len(moderate)])
+        size = of_moderate.size
+        rows, sums = np.empty((size, k), np.uint32), np.empty((size, k))
+        out = GridLists(rows, sums, np.empty((size, 2), np.int64), of_moderate)
         powers, units = _powers(tuple(moderate.tolist())), _units(space, queries)
         shortlists = space.values, queries, needed_from, thresholds
         if space.on_levels:
@@ -84,11 +79,8 @@ def rank_grid(
         steep[q[underflowed], e[underflowed]] = True
     for query, exponent_number in np.argwhere(steep):
         rows = np.flatnonzero(needed_from[query] < len(thresholds)).astype(np.uint32)
-        parts.append(
-            _rank_steep(
-                space, queries[[query]], rows[None], thresholds, exponents[exponent_number], k
-            )
-        )
+        exponent = exponents[exponent_number]
+        parts.append(_rank_steep(space, queries[[query]], rows[None], thresholds, exponent, k))
         list_numbers[query, :, exponent_number] = count + np.arange(len(thresholds))
         count += len(thresholds)
     return Neighbors.join(parts), list_numbers

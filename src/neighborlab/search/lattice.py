@@ -137,8 +137,7 @@ def _snap_known_values(
     per_step = 1 / step
     for i in range(len(values)):
         level = np.uint8((values[i] - low) * per_step + 0.5)
-        misses += not abs(values[i] - known[min(int(level), len(known) - 1)]) <= 2 * eps * abs(
-            values[i]
-        )
+        error = abs(values[i] - known[min(int(level), len(known) - 1)])
+        misses += not error <= 2 * eps * abs(values[i])  # NaN, at a level not yet seen, misses too.
         out[i] = level
     return misses == 0

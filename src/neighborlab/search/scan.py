@@ -19,10 +19,8 @@ _TILE, _GROUP, _RUN = 128, 64, 32  # Rows and queries whose sums stay in the cac
 _MOST_KEPT, _FEW_QUERIES = 1 << 23, 8
 _HEAP_PAYS_ABOVE = 40  # Rows in the table for each one on the shortlist.
 _CACHE_LINE = 64
-_ANY_POWER, _LARGEST_DIFFERENCE = (
-    0,
-    -1,
-)  # The forms of a rough distance, besides exponents 1, 2 and 3.
+# The forms of a rough distance, besides exponents 1, 2 and 3.
+_ANY_POWER, _LARGEST_DIFFERENCE = 0, -1
 _FARTHEST = 1e9  # Values are clipped here, so that cubes fit. That can only shorten a distance.
 _LOG_ERROR, _EXP_ERROR = 1e-3, 2e-4  # Of `_rough_power`'s two polynomials.
 f32: Any = np.float32  # Kernels spell it out, or numba would widen to float64.
@@ -80,9 +78,8 @@ def scan(
     cut = min(threshold / unit * (1 + 1e-6 + 2.1 * space.eps), 3 * _FARTHEST) + 1e-30
     offsets = np.append(shifts, f32(0)) * f32(-1 / np.log(2))
     setting = form, f32(cut), f32(min(exponent, STEEP))
-    keys = np.full(
-        (len(points), rows_held(space, size)), np.int64(f32(np.inf).view(np.int32)) << 32
-    )
+    infinite_key = np.int64(f32(np.inf).view(np.int32)) << 32
+    keys = np.full((len(points), rows_held(space, size)), infinite_key)
     rows = space.values, center, 1 / unit
     # For a few queries, laying the rows out is most of the work, so a small table keeps its tiles.
     is_kept = len(points) < _FEW_QUERIES and dtype is f32 and len(space.values) * width < _MOST_KEPT

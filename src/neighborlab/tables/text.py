@@ -190,9 +190,8 @@ def read_durations(spellings: pd.Index, notation: Notation) -> Parsed:
 def _matches(spellings: pd.Index, *patterns: re.Pattern) -> np.ndarray:
     """A million numbers have only some hundred shapes, so matching those is far quicker."""
     places, shapes = pd.factorize(np.array(_translate(spellings, _TO_SHAPE), object))
-    return np.array([[bool(p.fullmatch(shape)) for shape in shapes] for p in patterns], bool)[
-        :, places
-    ]
+    fits = np.array([[bool(p.fullmatch(shape)) for shape in shapes] for p in patterns], bool)
+    return fits[:, places]
 
 
 def _translate(spellings: pd.Index, table: dict[int, Any]) -> list[str]:

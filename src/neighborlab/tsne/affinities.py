@@ -110,10 +110,8 @@ class GammaSmoothedPerplexityNN(PerplexityBasedNN):
                 f"new_perplexity = {new_perplexity} needs more than the {self.knn_index.k} "
                 "neighbors that were found. Create new affinities."
             )
-        self._set_rows(
-            new_perplexity,
-            neighbor_count("auto", new_perplexity, self.n_samples, self.knn_index.k),
-        )
+        k = neighbor_count("auto", new_perplexity, self.n_samples, self.knn_index.k)
+        self._set_rows(new_perplexity, k)
 
     def to_new(
         self,

@@ -84,12 +84,8 @@ def _mean_errors(points: np.ndarray, shifts: np.ndarray, true: np.ndarray) -> np
         for i in range(n):
             force[i] = per_mean - true[s, i] / distances[s, i]
         for axis in range(2):
-            own, far, of_own, of_far = (
-                twice[axis],
-                twice[axis, shift:],
-                sums[axis],
-                sums[axis, shift:],
-            )
+            own, far = twice[axis], twice[axis, shift:]
+            of_own, of_far = sums[axis], sums[axis, shift:]
             for i in range(n):
                 of_own[i] += force[i] * (own[i] - far[i])
             for i in range(n):

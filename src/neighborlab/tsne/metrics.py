@@ -55,16 +55,9 @@ def choose_index(
         metric, metric_params = "manhattan" if exponent == 1 else "euclidean", None
     if method == "auto":  # They repeat only with a seed and one thread.
         n_jobs, random_state = 1, random_state or 0
+    n_threads = count_threads(n_jobs)
     index = get_knn_index(
-        rows,
-        method,
-        k,
-        metric,
-        metric_params,
-        count_threads(n_jobs),
-        random_state,
-        verbose,
-        knn_kwargs,
+        rows, method, k, metric, metric_params, n_threads, random_state, verbose, knn_kwargs
     )
     return Adapted(index, points, on_sphere, origin, unit)
 

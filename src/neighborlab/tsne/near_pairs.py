@@ -76,10 +76,8 @@ def _push_in_cells(
             cell, n_partners = np.int64(cell_of[point]), np.int64(0)
             # Three cells side by side hold one run of the sorted points.
             for middle in (cell - row_length, cell + row_length, cell):
-                start, length = (
-                    np.int64(starts[middle - 1]),
-                    starts[middle + 2] - starts[middle - 1],
-                )
+                start = np.int64(starts[middle - 1])
+                length = starts[middle + 2] - starts[middle - 1]
                 shift = n_partners - start
                 for j in range(np.uint64(length)):
                     xs[np.uint64(n_partners) + j] = coordinates[0, np.uint64(start) + j]
