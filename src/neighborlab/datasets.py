@@ -14,8 +14,10 @@ def load_mnist(n_train: int | None = None, n_test: int | None = None) -> Split:
 
     Parameters
     ----------
-    n_train, n_test : int, optional
-        How many images to take from the start of each part. All 60,000 and 10,000 by default.
+    n_train : int, optional
+        How many training images to take, from the start. All 60,000 by default.
+    n_test : int, optional
+        Likewise for the 10,000 test images.
 
     Returns
     -------

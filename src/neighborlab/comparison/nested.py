@@ -38,15 +38,19 @@ def nested_comparison(
 
     Parameters
     ----------
-    X, y : array-like
-        At least four rows, which may have text columns and gaps, and their classes or numbers.
+    X : DataFrame or array-like
+        At least four rows, which may have text columns and gaps.
+    y : array-like
+        Their classes or numbers.
     scale : bool
         Standardize each column of numbers for "thresholded", "Euclidean" and "cosine". Turn it off
         where the columns share a unit, as pixels do.
     groups : array-like, optional
         Rows of one group, such as a subject, stay on one side of every split.
-    n_splits, random_state : int
-        The outer folds.
+    n_splits : int
+        The number of outer folds.
+    random_state : int
+        Seeds those folds.
     progress : bool
         Show a progress bar.
     scoring : str, optional

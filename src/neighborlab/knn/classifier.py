@@ -80,9 +80,10 @@ class NeighborVoting(ClassifierMixin, Estimator):
 
         Returns
         -------
-        distances, rows : ndarray of shape (n_queries, n_neighbors)
+        distances : ndarray of shape (n_queries, n_neighbors)
             As from :meth:`NeighborSearch.kneighbors`. Under local scaling, the distances are
-            the scaled ones.
+            the scaled ones. Left out unless `return_distance` is true.
+        rows : ndarray of shape (n_queries, n_neighbors)
         """
         distances, parts = zip(*self._in_chunks(_Vote.neighbors, X, n_neighbors), strict=True)
         rows = np.concatenate(parts, dtype=np.intp)

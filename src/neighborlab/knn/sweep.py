@@ -33,11 +33,15 @@ def sweep(
 
     Parameters
     ----------
-    X_train, y_train : array-like
-        Numeric training rows and their labels.
-    X_test, y_test : array-like, optional
+    X_train : array-like
+        Numeric training rows.
+    y_train : array-like
+        Their labels.
+    X_test : array-like, optional
         The rows to score. Without them, each training row is scored with itself left out.
         :ref:`Copies <copies>` are then set aside, and ties still go to the earlier row.
+    y_test : array-like, optional
+        The labels of `X_test`.
     thresholds : iterable of float, optional
         In the units of the data. By default `R * i / 100` for `i` from 0 to 100, where `R` is the
         range of the widest training column.

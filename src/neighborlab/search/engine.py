@@ -90,12 +90,14 @@ class NeighborSearch:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Find each query's nearest rows, ordered by (distance, row).
 
+        `threshold`, `exponent` and `n_jobs` are as in :class:`ThresholdedKNNClassifier`.
+
         Parameters
         ----------
         queries : array-like of shape (n_queries, n_features), optional
             By default the rows themselves, each left out of its own list.
-        k, threshold, exponent, n_jobs
-            As in :class:`ThresholdedKNNClassifier`, where `k` is `n_neighbors`.
+        k : int
+            How many rows to find for each query.
         progress : bool
             Show a progress bar once the search has run for two seconds.
 

@@ -23,6 +23,8 @@ _FAR = 3  # A new point is far out at this many times the radius of the widest n
 class GammaSmoothedPerplexityNN(PerplexityBasedNN):
     """t-SNE affinities with each row raised to the power `gamma` before symmetrizing.
 
+    The parameters that are not listed here are those of openTSNE's `PerplexityBasedNN`.
+
     Parameters
     ----------
     data : array-like or sparse matrix of shape (n_points, n_features)
@@ -32,19 +34,21 @@ class GammaSmoothedPerplexityNN(PerplexityBasedNN):
     gamma : float
         1 is standard t-SNE. Below 1 smooths the rows, above 1 sharpens them, and 0 makes them
         uniform. New points are placed with the attribute `gamma`.
-    method, metric, metric_params, symmetrize, n_jobs, random_state, verbose
-        As in openTSNE's `PerplexityBasedNN`. The default method is :ref:`exact while that is
-        quick <neighbor-search>`, and repeatable. Under every method, Euclidean distances are not
-        squared, and the cosine distance is one less the cosine.
-    k_neighbors, knn_kwargs, knn_index
-        As in openTSNE's `PerplexityBasedNN`.
+    method : str or KNNIndex
+        Any that openTSNE takes. The default is :ref:`exact while that is quick <neighbor-search>`,
+        and repeatable.
+    metric : str or callable
+        Under every method, Euclidean distances are not squared, and the cosine distance is one less
+        the cosine.
 
     Attributes
     ----------
     P : sparse matrix of shape (n_points, n_points)
         The affinities that t-SNE fits.
-    neighbors_, distances_ : ndarray of shape (n_points, n_neighbors)
-        Each point's neighbors, nearest first, and their distances.
+    neighbors_ : ndarray of shape (n_points, n_neighbors)
+        Each point's neighbors, nearest first.
+    distances_ : ndarray of shape (n_points, n_neighbors)
+        The distances to those neighbors. Infinity pads the short rows of a sparse graph.
     rows_ : ndarray of shape (n_points, n_neighbors)
         The smoothed probabilities of those neighbors, before symmetrizing.
 

@@ -48,8 +48,10 @@ class GammaTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         The map's dimensions. Only two are fast.
     initialization : {"pca", "random"} or array-like of shape (n_points, n_components)
         Where the map starts. For distances, "pca" means the leading eigenvectors of the affinities.
-    early_exaggeration_iter, n_iter : int
-        The steps with the pulls multiplied by 12, and the steps after those.
+    early_exaggeration_iter : int
+        The first steps, in which the pulls are multiplied by 12.
+    n_iter : int
+        The steps after those.
     exaggeration : float, optional
         Multiplies the pulls in the later steps too, which draws clusters together.
     dof : float

@@ -20,8 +20,10 @@ def group_report(
 
     Parameters
     ----------
-    x, embedding : array-like of shape (n_points, any)
-        The data and its map.
+    x : array-like of shape (n_points, n_features)
+        The data.
+    embedding : array-like of shape (n_points, n_components)
+        Its map.
     labels : array-like of shape (n_points,)
     k : int
         How many neighbors of each point count. In a smaller group, as many as it has other members.

@@ -11,13 +11,14 @@ from ..search import NeighborSearch
 class ThresholdedNeighbors(KNNIndex):
     """Exact neighbors under the thresholded distance, for any of openTSNE's affinity classes.
 
+    `threshold`, `exponent` and `n_jobs` are as in :class:`ThresholdedKNNClassifier`. The affinities
+    use the rooted distance.
+
     Parameters
     ----------
     data : array-like of shape (n_points, n_features)
     k : int
         Neighbors for each point: three times the perplexity.
-    threshold, exponent, n_jobs
-        As in :class:`ThresholdedKNNClassifier`. The affinities use the rooted distance.
 
     Examples
     --------

@@ -26,17 +26,20 @@ def neighborhood_overlap(
 
     Parameters
     ----------
-    x, embedding : array-like of shape (n_points, any)
-        The same points in two spaces. Neighbors are exact.
+    x : array-like of shape (n_points, n_features)
+        The data. Its neighbors are found exactly.
+    embedding : array-like of shape (n_points, n_components)
+        The same points on the map.
     k_max : int
         The largest neighborhood, below `n_points`. A point is never its own neighbor.
     metric : {"euclidean", "manhattan", "chebyshev", "cosine"}
         The distance between rows of `x`. In the embedding it is always Euclidean.
     per_point : bool
         Whether to return a row for each point, in place of their mean.
-    new, placed : array-like of shape (n_new, any), optional
-        Other points in the same two spaces, as :func:`place_points` takes and returns them. If
-        given, they are the ones scored, by their neighbors among the mapped points.
+    new : array-like of shape (n_new, n_features), optional
+        Other points. If given, they are the ones scored, by their neighbors among the mapped points.
+    placed : array-like of shape (n_new, n_components), optional
+        Where the `new` points lie on the map, as :func:`place_points` returns them.
 
     Returns
     -------
@@ -90,8 +93,10 @@ def global_spearman(
 
     Parameters
     ----------
-    x, embedding : array-like of shape (n, any)
-        The same points in two spaces.
+    x : array-like of shape (n, n_features)
+        The data.
+    embedding : array-like of shape (n, n_components)
+        The same points on the map.
     n_points : int
         The size of the sample whose pairs are compared. Smaller inputs are used whole.
     random_state : int

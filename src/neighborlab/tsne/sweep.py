@@ -43,9 +43,10 @@ def sweep_maps(
     Parameters
     ----------
     x : array-like or sparse matrix of shape (n_points, n_features)
-    perplexities, gammas : array-like
-        Each comes back sorted, without repeats. A map at perplexity p uses
-        each point's 3p nearest neighbors.
+    perplexities : array-like
+        A map at perplexity p uses each point's 3p nearest neighbors.
+    gammas : array-like
+        These and the perplexities come back sorted, without repeats.
     metric : {"euclidean", "manhattan", "chebyshev", "cosine", "precomputed"}
         As in :class:`GammaTSNE`, whose maps these are. The overlap counts the same neighbors.
     k_max : int
