@@ -121,7 +121,8 @@ class _AutoKNN(Estimator):
             position in a training array, and `target` is that row's. A query's shares sum to 1.
             Those of one class sum to its probability, and for numbers the sum of `share * target`
             is the prediction. So that no class is ruled out, one row of each class is always
-            listed, however far away. With n training rows, these share 1 / (n + 1) between them.
+            listed, however far away. With n training rows, these share 1 / (n + 1) between them,
+            before any division by the sizes of the classes.
         """
         shares = sp.vstack(self._in_chunks(Average.shares, X), format="coo")
         shares.eliminate_zeros()
@@ -166,7 +167,8 @@ class AutoKNNClassifier(ClassifierMixin, _AutoKNN):
         classes, so the probabilities are those of equally common classes. "log_loss" is accepted too.
     cv : int, splitter or iterable of splits, optional
         By default five folds. If `fit` is given `groups`, the default and an int mean folds that
-        keep each group together. Of a large table, 2,000 to 10,000 rows are scored.
+        keep each group together. Of a large table, 2,000 to 10,000 rows are scored, or fewer if
+        there are very many classes.
     choices : Choices, optional
         What to choose from.
     n_jobs : int
@@ -217,7 +219,10 @@ class AutoKNNClassifier(ClassifierMixin, _AutoKNN):
         return self.classes_[won]
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Return each class's share of the vote, in the order of `classes_`. None is ever 0."""
+        """Return each class's share of the vote, in the order of `classes_`.
+
+        None is 0, unless all of a class's training rows had a `sample_weight` of 0.
+        """
         return np.minimum(np.concatenate(self._in_chunks(Average.predict, X)), 1)
 
     def _targets(
@@ -231,7 +236,8 @@ class AutoKNNRegressor(RegressorMixin, _AutoKNN):
     """The same k-NN for a target that is a number, such as a price.
 
     A prediction is a weighted mean of training rows' targets, so it never leaves their range.
-    The other parameters and the attributes are those of :class:`AutoKNNClassifier`.
+    The other parameters and the attributes are those of :class:`AutoKNNClassifier`, but for
+    `classes_`.
 
     Parameters
     ----------

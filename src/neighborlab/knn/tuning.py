@@ -33,7 +33,8 @@ def choose_setting(scores: xr.DataArray, rule: str = "plateau") -> dict[str, Any
         Over `weighting, k, threshold, exponent`, as `sweep` returns.
     rule : {"plateau", "best"}
         "best" takes the highest score. "plateau" takes the highest mean over the settings within 7%
-        of each numeric axis, which is less luck. Ties go to the smallest values.
+        of each numeric axis, which is less luck. Ties go to the first weighting, and then to the
+        smallest values.
 
     Returns
     -------
