@@ -5,9 +5,9 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from samples import subjects
 from sklearn import metrics
 from sklearn.model_selection import TimeSeriesSplit
-from test_tuning import subjects
 
 from neighborlab import AutoKNNClassifier, AutoKNNRegressor
 from neighborlab.auto.scorers import NUMBER_SCORERS, SCORERS

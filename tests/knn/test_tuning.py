@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
+from samples import subjects
 from sklearn.datasets import load_wine
 from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
 
@@ -11,13 +12,6 @@ from neighborlab.comparison import nested_comparison
 from neighborlab.intervals import mean_interval
 
 GRID = {"thresholds": [0, 0.005], "exponents": [1, 8], "ks": [1, 4]}
-
-
-def subjects():
-    """Five near copies of each of 20 subjects, whose labels have nothing to do with their rows."""
-    rng = np.random.default_rng(0)
-    groups = np.repeat(np.arange(20), 5)
-    return rng.normal(size=(20, 4))[groups] + rng.normal(0, 0.01, (100, 4)), groups % 4, groups
 
 
 def test_the_default_is_leave_one_out_and_predicts_at_its_choice(digits):

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from samples import doubled_noise, survey
 from sklearn.datasets import load_iris
 from sklearn.model_selection import KFold, TimeSeriesSplit
 
@@ -13,18 +14,6 @@ from neighborlab.comparison import nested_comparison
 from neighborlab.validation.copies import find_originals
 
 GRID = {"thresholds": [0], "exponents": [1, 2]}
-
-
-def doubled_noise():
-    rng = np.random.default_rng(0)
-    return np.tile(rng.normal(size=(150, 5)), (2, 1)), np.tile(rng.integers(2, size=150), 2)
-
-
-def survey(seed, n=1000):
-    rng = np.random.default_rng(seed)
-    X = rng.integers(2, size=(n, 3))
-    y = np.where(rng.random(n) < 0.85, X[:, 0], 1 - X[:, 0])
-    return X[y.argsort(kind="stable")], np.sort(y)
 
 
 @pytest.mark.parametrize("cv", [None, 5, KFold(5, shuffle=True, random_state=0), KFold(2)])

@@ -1,12 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from samples import doubled_noise, subjects, survey
 from sklearn.datasets import load_wine
 from sklearn.metrics import balanced_accuracy_score, log_loss, roc_auc_score
 from sklearn.model_selection import KFold
 from sklearn.utils.estimator_checks import parametrize_with_checks
-from test_copies import doubled_noise, survey
-from test_tuning import subjects
 
 from neighborlab import (
     AutoKNNClassifier,
