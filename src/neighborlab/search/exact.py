@@ -64,8 +64,8 @@ def rank_grid(
     if len(moderate):
         of_moderate = np.ascontiguousarray(list_numbers[:, :, : len(moderate)])
         size = of_moderate.size
-        rows, sums = np.empty((size, k), np.uint32), np.empty((size, k))
-        out = GridLists(rows, sums, np.empty((size, 2), np.int64), of_moderate)
+        lists, sums = np.empty((size, k), np.uint32), np.empty((size, k))
+        out = GridLists(lists, sums, np.empty((size, 2), np.int64), of_moderate)
         powers, units = _powers(tuple(moderate.tolist())), _units(space, queries)
         shortlists = space.values, queries, needed_from, thresholds
         if space.on_levels:
