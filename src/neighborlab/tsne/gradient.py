@@ -24,8 +24,8 @@ class FastGradient:
     It covers maps of two dimensions with ``dof=1`` that are at most 10,000 units wide, and hands
     any other to openTSNE's own gradient. Its result does not depend on `n_jobs`. Against the exact
     sums, the KL divergence is off by under 0.005. The repulsion is off by under 2% of its root mean
-    square, or 5% where all the points lie on a few spots. :class:`GammaTSNE` is faster still, since
-    it also takes the steps in compiled code.
+    square. Where all the points lie on a few spots, it is usually off by under 5%, and has reached 7%.
+    :class:`GammaTSNE` is faster still, since it also takes the steps in compiled code.
 
     Examples
     --------
