@@ -90,12 +90,14 @@ class NeighborSearch:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Find each query's nearest rows, ordered by (distance, row).
 
+        `threshold`, `exponent` and `n_jobs` are as in :class:`ThresholdedKNNClassifier`.
+
         Parameters
         ----------
         queries : array-like of shape (n_queries, n_features), optional
             By default the rows themselves, each left out of its own list.
-        k, threshold, exponent, n_jobs
-            As in :class:`ThresholdedKNNClassifier`, where `k` is `n_neighbors`.
+        k : int
+            How many rows to find for each query.
         progress : bool
             Show a progress bar once the search has run for two seconds.
 
@@ -131,11 +133,8 @@ class NeighborSearch:
         if isinstance(queries, range):
             own_rows = self._values[queries.start : queries.stop]
             on_levels = self._lattice is not None
-            yield (
-                self._space(on_levels),
-                everyone,
-                own_rows.astype(np.int16 if on_levels else float),
-            )
+            points = own_rows.astype(np.int16 if on_levels else float)
+            yield self._space(on_levels), everyone, points
             return
         # The caller may have changed its array since the check. Kernels get a checked copy.
         queries = checks.check_values(queries.copy(), "queries")
