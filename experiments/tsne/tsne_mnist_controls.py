@@ -26,7 +26,7 @@ def compute(
     points = LabeledPoints.of_images("mnist", 0, n)
 
     def from_start(start: int) -> xr.Dataset:
-        where = {"initialization": "random" if start else "pca", "random_state": start}
+        where: dict = {"initialization": "random" if start else "pca", "random_state": start}
         maps = points.sweep([30], gammas, **protocol, **where).squeeze("perplexity", drop=True)
         fours, nines = points.labels == 4, points.labels == 9
         between = [density_between(embedding, fours, nines) for embedding in maps.embedding.values]

@@ -17,7 +17,7 @@ from openTSNE.tsne import kl_divergence_bh
 from neighborlab import FastGradient, GammaSmoothedPerplexityNN, neighborhood_overlap
 from neighborlab.tsne import repulsion
 from neighborlab.tsne.descent import make_map
-from study.maps import Atlas
+from study.tsne.maps import LabeledPoints
 
 FORCE_BOUND, CLUMPED_BOUND, DIVERGENCE_BOUND = 0.02, 0.05, 0.005  # As `FastGradient` states them.
 
@@ -205,7 +205,7 @@ def test_inside_opentsne_it_maps_places_and_pickles_as_well_as_opentsnes_own(dig
 
 
 def test_a_map_that_collapses_under_exaggeration_grows_back():
-    x, widths = Atlas.of_images("mnist", 0, 2000).x, []
+    x, widths = LabeledPoints.of_images("mnist", 0, 2000).x, []
     rows, start = (
         GammaSmoothedPerplexityNN(x, gamma=0),
         openTSNE.initialization.pca(x, random_state=0),

@@ -15,7 +15,9 @@ GAMMAS = [0, 0.3, 0.5, 0.7, 1, 1.5, 2]
 
 
 def build() -> Page:
-    truths, colors, maps, measures = [], [], [], []
+    truths, colors = [], []
+    maps: list[np.ndarray] = []
+    measures: list[tuple] = []
     for shape in TOY_SHAPES:
         points, truth = make_shape(shape, POINTS, seed=0)
         swept = sweep_maps(points, PERPLEXITIES, GAMMAS, k_max=90, progress=False)

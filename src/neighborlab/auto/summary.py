@@ -7,8 +7,8 @@ from .models import Average
 _ALIKE = {
     "plain": "in all columns",
     "relevance": "in the columns that go with the target",
-    "whitened": "in the combinations of columns that tell nearby rows' targets apart",
-    "effects": "in what their columns say about the target",
+    "whitened": "by a distance that was learned to keep different targets apart",
+    "effects": "in a simple model's prediction, and in the columns that it relies on",
 }
 _MOST_NAMED, _LEAST_NAMED_SHARE = 5, 0.02
 
@@ -23,14 +23,14 @@ def summarize(average: Average, importances: pd.Series, score_title: str, score:
         share, recipe = member.share, member.fitted.recipe
         k = max(vote.k for _, vote in member.votes)
         rows = "the row that is" if k == 1 else f"the {k} rows that are"
-        units = " (in their own units)" if recipe.units == "as given" else ""
+        units = ", with the columns left unscaled" if recipe.units == "as given" else ""
         lines.append(f"- {share:.0%} comes from {rows} most alike {_ALIKE[recipe.metric]}{units}.")
     largest = importances.nlargest(_MOST_NAMED)
     largest = largest.iloc[: max(1, (largest >= _LEAST_NAMED_SHARE).sum())]
     named = ", ".join(f"{name!r} ({share:.0%})" for name, share in largest.items())
     lines.append(f"The columns that count most: {named}.")
     lines.append(
-        f"The {score_title} in cross-validation is {score:.3g}. Expect a little less on new rows, "
-        "since this score chose the model."
+        f"The {score_title} in cross-validation is {score:.3g}. That score chose the model, "
+        "so it tends to be a little too high."
     )
     return "\n".join(lines)
