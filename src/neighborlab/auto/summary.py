@@ -7,8 +7,8 @@ from .models import Average
 _ALIKE = {
     "plain": "in all columns",
     "relevance": "in the columns that go with the target",
-    "whitened": "by a distance that was learned to keep different targets apart",
-    "effects": "in a simple model's prediction, and in the columns that it relies on",
+    "whitened": "by a distance learned from the target",
+    "effects": "when each column is measured by its effect on the target",
 }
 _MOST_NAMED, _LEAST_NAMED_SHARE = 5, 0.02
 
