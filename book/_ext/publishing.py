@@ -19,7 +19,11 @@ def repository() -> str:
 
 def add_button(_: Sphinx, config: Config) -> None:
     if address := repository():
-        config.html_theme_options |= {"repository_url": address, "use_repository_button": True}
+        config.html_theme_options |= {
+            "repository_url": address,
+            "repository_provider": "github",
+            "use_repository_button": True,
+        }
 
 
 def fill_address(_: Sphinx, name: str, source: list[str]) -> None:

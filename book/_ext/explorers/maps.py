@@ -38,7 +38,7 @@ def build() -> Page:
         f'<button name="{name}">{name}</button>' for name in ("zoom in", "zoom out", "reset")
     )
     row = _curve("row", result.mean_row, "Each neighbor's pull", "neighbor's rank")
-    overlap = _curve("overlap", result.overlap, "Share of neighbors kept", "neighborhood size")
+    overlap = _curve("overlap", result.overlap, "Neighbors kept", "neighborhood size")
     controls = [
         slider("gamma", result.gamma.values, 1),
         select("color", ["digit", "neighbors kept"]),

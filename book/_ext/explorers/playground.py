@@ -12,6 +12,10 @@ from .controls import Page, packed, readout, select, slider
 POINTS = 1500
 PERPLEXITIES = [5, 10, 30, 100]
 GAMMAS = [0, 0.3, 0.5, 0.7, 1, 1.5, 2]
+INSTRUCTIONS = (
+    f"Pick a shape, and move the sliders. Each shape has {POINTS:,} points in ten dimensions, "
+    "and the left picture shows the two that matter."
+)
 
 
 def build() -> Page:
@@ -34,6 +38,7 @@ def build() -> Page:
         for name, title in (("truth", "The truth"), ("map", "The map"))
     )
     body = [
+        f'<div class="wide">{INSTRUCTIONS}</div>',
         f'<div class="wide">{select("shape", TOY_SHAPES)}</div>',
         slider("perplexity", PERPLEXITIES, 30),
         slider("gamma", GAMMAS, 1),
