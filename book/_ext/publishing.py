@@ -28,7 +28,7 @@ def add_button(_: Sphinx, config: Config) -> None:
 
 def fill_address(_: Sphinx, name: str, source: list[str]) -> None:
     if address := repository():
-        source[0] = source[0].replace("<!-- repository -->", f"Its source is at <{address}>.")
+        source[0] = source[0].replace("<!-- repository -->", f"The repository is at <{address}>.")
 
 
 def write_files(app: Sphinx, error: Exception | None) -> None:

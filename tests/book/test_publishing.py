@@ -17,7 +17,7 @@ def test_the_address_appears_only_if_it_is_known(monkeypatch, tmp_path, address)
     for name in ("index", "bibliography", "rerunning"):
         source = [(ROOT / f"book/{name}.md").read_text("utf-8")]
         publishing.fill_address(None, name, source)
-        assert (f"Its source is at <{address}>" in source[0]) == bool(address)
+        assert (f"The repository is at <{address}>" in source[0]) == bool(address)
 
     citation = tmp_path / "_downloads" / "some-hash" / "CITATION.cff"
     citation.parent.mkdir(parents=True)
