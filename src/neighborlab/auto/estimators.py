@@ -221,7 +221,7 @@ class AutoKNNClassifier(ClassifierMixin, _AutoKNN):
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Return each class's share of the vote, in the order of `classes_`.
 
-        None is 0, unless all of a class's training rows had a `sample_weight` of 0.
+        No share is 0, unless all of a class's training rows had a `sample_weight` of 0.
         """
         return np.minimum(np.concatenate(self._in_chunks(Average.predict, X)), 1)
 
